@@ -1,0 +1,46 @@
+# The one Makefile. Each folder's local.mk appends to the lists that start here.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src
+AM_CFLAGS = $(TUTTI_CFLAGS)
+AM_LDFLAGS = -pthread
+PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+noinst_LTLIBRARIES = lib/libcore.la
+check_LTLIBRARIES =
+pkglib_LTLIBRARIES =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = src/libtutti.map
+
+# All of the library's code. Unit tests link this, to reach what libtutti.so hides.
+lib_libcore_la_SOURCES =
+lib_libcore_la_LIBADD = -lltdl -lm
+
+lib_LTLIBRARIES = lib/libtutti.la
+lib_libtutti_la_SOURCES =
+lib_libtutti_la_LIBADD = lib/libcore.la
+# nodelete: the library's threads may outlive a dlclose.
+lib_libtutti_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,-z,nodelete \
+	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/src/libtutti.map
+EXTRA_lib_libtutti_la_DEPENDENCIES = src/libtutti.map
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = tutti.pc
+
+# The library looks for plugins in the folder "tutti" beside itself, installed or not.
+all-local: lib/libtutti.la
+	$(AM_V_at)$(LN_S) -fn ../tutti/.libs lib/.libs/tutti
+
+include $(top_srcdir)/include/local.mk
+include $(top_srcdir)/src/local.mk
+include $(top_srcdir)/src/kernel/local.mk
+include $(top_srcdir)/src/cli/local.mk
+include $(top_srcdir)/algorithms/local.mk
+include $(top_srcdir)/plugins/local.mk
+include $(top_srcdir)/examples/local.mk
+include $(top_srcdir)/bench/local.mk
+include $(top_srcdir)/tests/local.mk

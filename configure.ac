@@ -1,0 +1,40 @@
+AC_PREREQ([2.69])
+AC_INIT([Tutti], [0.1.0], [], [tutti])
+AC_CONFIG_SRCDIR([src/base/error.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Tutti runs on Linux only])])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+AC_PROG_CC
+AC_PROG_AWK
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+TUTTI_CFLAGS="-std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+TUTTI_ADD_CFLAG([TUTTI_CFLAGS], [-fno-semantic-interposition])
+TUTTI_ADD_CFLAG([TUTTI_CFLAGS], [-fno-plt])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [turn warnings into errors])])
+AS_IF([test "$enable_werror" = yes], [TUTTI_CFLAGS="$TUTTI_CFLAGS -Werror"])
+AC_SUBST([TUTTI_CFLAGS])
+
+AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl is missing; install libltdl-dev])])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
+  [AC_MSG_ERROR([hwloc 2 is missing; install libhwloc-dev])])
+
+AC_CONFIG_FILES([Makefile tutti.pc])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+
+  Tutti $PACKAGE_VERSION
+  prefix      $prefix
+  compiler    $CC $CFLAGS
+])

@@ -1,0 +1,76 @@
+/* hccl_comm.h - making, asking and destroying communicators.
+ *
+ * A rank is a process or a thread. After a failure, tutti_last_error() gives cause and cure.
+ */
+#ifndef HCCL_COMM_H_
+#define HCCL_COMM_H_
+
+#include <acl/acl.h>
+#include <hccl/hccl_types.h>
+
+#include <arpa/inet.h> /* programs written for CANN count on getting it from here */
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Leaves every option unset. */
+static inline void HcclCommConfigInit(HcclCommConfig *config)
+{
+    const struct {
+        uint64_t size;
+        uint32_t magic, version;
+    } header = {sizeof *config, HCCL_COMM_CONFIG_MAGIC_WORD, HCCL_COMM_CONFIG_VERSION};
+
+    if (!config)
+        return;
+    memset(config, 0, sizeof *config);
+    memcpy(config->reserved, &header, sizeof header);
+    config->hcclBufferSize = HCCL_COMM_BUFFSIZE_CONFIG_NOT_SET;
+    config->hcclDeterministic = HCCL_COMM_DETERMINISTIC_CONFIG_NOT_SET;
+    config->hcclRdmaTrafficClass = HCCL_COMM_TRAFFIC_CLASS_CONFIG_NOT_SET;
+    config->hcclRdmaServiceLevel = HCCL_COMM_SERVICE_LEVEL_CONFIG_NOT_SET;
+    config->hcclExecTimeOut = HCCL_COMM_EXECTIMEOUT_CONFIG_NOT_SET;
+    config->hcclQos = HCCL_COMM_QOS_CONFIG_NOT_SET;
+    config->hcclSymWinMaxMemSizePerRank = HCCL_DEFAULT_SYMMETRIC_MEMORY_STRIDE;
+    config->hcclChannelSqDepth = HCCL_COMM_SQ_DEPTH_CONFIG_NOT_SET;
+}
+
+/* Opens a meeting place for one communicator. Call it once, and hand the result to every rank. */
+HcclResult HcclGetRootInfo(HcclRootInfo *rootInfo);
+
+/* Returns when all nRanks ranks have arrived, or after HCCL_CONNECT_TIMEOUT. */
+HcclResult HcclCommInitRootInfo(uint32_t nRanks, const HcclRootInfo *rootInfo, uint32_t rank,
+                                HcclComm *comm);
+HcclResult HcclCommInitRootInfoConfig(uint32_t nRanks, const HcclRootInfo *rootInfo, uint32_t rank,
+                                      const HcclCommConfig *config, HcclComm *comm);
+
+/* Makes all ranks in this process: comms[i] is rank i, on devices[i]. */
+HcclResult HcclCommInitAll(uint32_t ndev, int32_t *devices, HcclComm *comms);
+
+/* Waits for no peer. Calls that are still queued fail. */
+HcclResult HcclCommDestroy(HcclComm comm);
+
+HcclResult HcclGetRankSize(HcclComm comm, uint32_t *rankSize);
+HcclResult HcclGetRankId(HcclComm comm, uint32_t *rank);
+
+/* commName has room for COMM_NAME_MAX_LENGTH bytes. */
+HcclResult HcclGetCommName(HcclComm comm, char *commName);
+
+/* Stores the failure that has stopped the communicator, or HCCL_SUCCESS. */
+HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError);
+
+/* Holds the stream until the stream of every rank has come this far. */
+HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
+
+const char *HcclGetErrorString(HcclResult code);
+
+/* Every HcclCommConfigCapability below the result is understood. */
+uint32_t HcclGetCommConfigCapability(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

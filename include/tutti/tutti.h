@@ -1,0 +1,37 @@
+/* tutti.h - what Tutti adds to the HCCL interface. */
+#ifndef TUTTI_TUTTI_H
+#define TUTTI_TUTTI_H
+
+#include <hccl/hccl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Joins the job that `tutti run` started. With no launcher, it makes a job of one rank. */
+HcclResult tutti_comm_init(HcclComm *comm);
+
+/* Forces families ("ring") or executors ("HostAllReduceSoleRing"), separated by commas, from the
+ * next call on. "" is automatic. Every rank must do the same. An unknown name changes nothing. */
+HcclResult tutti_comm_set_algorithm(HcclComm comm, const char *algConfig);
+
+/* The executor that the latest call chose, or "". The text lasts as long as the communicator. */
+const char *tutti_comm_last_algorithm(HcclComm comm);
+
+typedef enum tutti_path {
+    TUTTI_PATH_INLINE, /* beside the flag that announces it */
+    TUTTI_PATH_STAGED, /* through a shared slot */
+    TUTTI_PATH_DIRECT  /* read by the peer from where it lay */
+} tutti_path;
+
+/* Stores how many bytes this rank has sent by one path. */
+HcclResult tutti_comm_traffic(HcclComm comm, tutti_path path, uint64_t *bytes);
+
+/* This thread's latest failure, with its cause and cure, or "". */
+const char *tutti_last_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

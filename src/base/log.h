@@ -1,0 +1,23 @@
+/* log.h - lines on stderr, up to the level of TUTTI_LOG. Any thread may log. */
+#ifndef TUTTI_BASE_LOG_H
+#define TUTTI_BASE_LOG_H
+
+#define TUTTI_PRINTF(index) __attribute__((format(printf, index, (index) + 1)))
+
+typedef enum tutti_log_level {
+    TUTTI_LOG_OFF,
+    TUTTI_LOG_ERROR,
+    TUTTI_LOG_WARN,
+    TUTTI_LOG_INFO,
+    TUTTI_LOG_DEBUG
+} tutti_log_level;
+
+/* Indexed by level, and ended by NULL. */
+extern const char *const tutti_log_level_names[];
+
+void tutti_log_set_level(tutti_log_level level);
+
+/* Writes one line. Control characters, as in a name that a user gave, come out as '?'. */
+void tutti_log(tutti_log_level level, const char *format, ...) TUTTI_PRINTF(2);
+
+#endif

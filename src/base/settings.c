@@ -1,0 +1,136 @@
+#include "base/settings.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const tutti_mode_names[] = {
+    "auto",   "HOST",      "HOST_TS", "AIV", "AI_CPU", "AICPU_TS", "AICPU_CacheDisable",
+    "CCU_MS", "CCU_SCHED", NULL};
+
+static const char *skip_blanks(const char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    return text;
+}
+
+static bool is_blank(const char *text)
+{
+    return *skip_blanks(text) == '\0';
+}
+
+static tutti_status refuse(const tutti_setting *setting, const char *text, const char *expected)
+{
+    return tutti_fail(HCCL_E_PARA, "%s is \"%.200s\", but must be %s; correct it or unset it",
+                      setting->name, text, expected);
+}
+
+bool tutti_parse_int(const char *text, int least, int most, int *value)
+{
+    char *end;
+    const long long number = strtoll(text, &end, 10);
+
+    if (end == text || !is_blank(end) || number < least || number > most)
+        return false;
+    *value = (int)number;
+    return true;
+}
+
+static tutti_status parse_text(const tutti_setting *setting, const char *text, void *field)
+{
+    (void)setting;
+    *(const char **)field = text;
+    return TUTTI_OK;
+}
+
+static tutti_status parse_count(const tutti_setting *setting, const char *text, void *field)
+{
+    if (!tutti_parse_int(text, 1, INT_MAX, field))
+        return refuse(setting, text, "a whole number from 1 to 2147483647, with no unit");
+    return TUTTI_OK;
+}
+
+static tutti_status parse_timeout(const tutti_setting *setting, const char *text, void *field)
+{
+    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL); /* the program's may want "0,5" */
+    if (!c_locale)
+        return tutti_fail_memory("a locale");
+    char *end;
+    const double seconds = strtod_l(text, &end, c_locale);
+    freelocale(c_locale);
+
+    if (end == text || !is_blank(end) || !(seconds >= 0 && seconds <= INT_MAX))
+        return refuse(setting, text, "a number of seconds such as 30 or 0.5, or 0 for no limit");
+    *(tutti_time *)field = seconds == 0 ? TUTTI_FOREVER : (tutti_time)(seconds * TUTTI_SECOND);
+    return TUTTI_OK;
+}
+
+static tutti_status parse_choice(const tutti_setting *setting, const char *text, void *field)
+{
+    const char *word = skip_blanks(text);
+    char expected[256] = "one of";
+
+    for (int i = 0; setting->choices[i]; i++) {
+        const char *choice = setting->choices[i];
+        if (strncasecmp(word, choice, strlen(choice)) == 0 && is_blank(word + strlen(choice))) {
+            *(int *)field = i;
+            return TUTTI_OK;
+        }
+        const size_t used = strlen(expected);
+        snprintf(expected + used, sizeof expected - used, "%s %s", i ? "," : "", choice);
+    }
+    return refuse(setting, text, expected);
+}
+
+#define FIELD(name) offsetof(tutti_settings, name)
+
+static const tutti_setting table[] = {
+    {"TUTTI_LOG", "warn", "what goes to stderr", parse_choice, FIELD(log_level),
+     tutti_log_level_names},
+    {"TUTTI_PLUGIN_PATH", "", "folders of plugins, separated by colons, searched first", parse_text,
+     FIELD(plugin_path), NULL},
+    {"TUTTI_TRANSPORTS", "shm", "transports that may be used, separated by commas", parse_text,
+     FIELD(transports), NULL},
+    {"TUTTI_ISA", "", "instruction set of the kernels: scalar, avx2 or avx512; else the best",
+     parse_text, FIELD(isa), NULL},
+    {"TUTTI_DEVICES", "8", "number of devices that a process sees", parse_count, FIELD(devices),
+     NULL},
+    {"TUTTI_SOC_NAME", "Tutti", "what aclrtGetSocName returns", parse_text, FIELD(soc_name), NULL},
+    {"HCCL_ALGO", "", "families or executors to force, separated by commas", parse_text,
+     FIELD(algorithm), NULL},
+    {"HCCL_OP_EXPANSION_MODE", "auto", "engine that runs the operators", parse_choice, FIELD(mode),
+     tutti_mode_names},
+    {"HCCL_BUFFSIZE", "200", "most staging memory of a rank in one communicator, in MiB",
+     parse_count, FIELD(buffer_mib), NULL},
+    {"HCCL_CONNECT_TIMEOUT", "120", "seconds to wait for all ranks to join; 0 is no limit",
+     parse_timeout, FIELD(connect_timeout), NULL},
+    {"HCCL_EXEC_TIMEOUT", "1836", "seconds that an operator waits for a peer; 0 is no limit",
+     parse_timeout, FIELD(exec_timeout), NULL},
+    {0},
+};
+
+const tutti_setting *tutti_settings_table(void)
+{
+    return table;
+}
+
+tutti_status tutti_settings_read(tutti_settings *settings)
+{
+    for (const tutti_setting *setting = table; setting->name; setting++) {
+        const char *text = getenv(setting->name);
+        if (!text || is_blank(text))
+            text = setting->fallback;
+
+        const tutti_status status =
+            setting->parse(setting, text, (char *)settings + setting->offset);
+        if (status != TUTTI_OK)
+            return status;
+        if (setting->offset == FIELD(log_level)) /* first, so that it covers the others' errors */
+            tutti_log_set_level(settings->log_level);
+    }
+    return TUTTI_OK;
+}

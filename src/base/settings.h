@@ -1,0 +1,54 @@
+/* settings.h - the environment variables. One table parses and documents them. */
+#ifndef TUTTI_BASE_SETTINGS_H
+#define TUTTI_BASE_SETTINGS_H
+
+#include "base/clock.h"
+#include "base/error.h"
+
+/* The values of HCCL_OP_EXPANSION_MODE, in the order of tutti_mode_names. */
+typedef enum tutti_mode {
+    TUTTI_MODE_AUTO,
+    TUTTI_MODE_HOST,
+    TUTTI_MODE_HOST_TS,
+    TUTTI_MODE_AIV,
+    TUTTI_MODE_AI_CPU,
+    TUTTI_MODE_AICPU_TS,
+    TUTTI_MODE_AICPU_CACHE_DISABLE,
+    TUTTI_MODE_CCU_MS,
+    TUTTI_MODE_CCU_SCHED
+} tutti_mode;
+
+extern const char *const tutti_mode_names[];
+
+/* Texts point into the environment: copy what must last. */
+typedef struct tutti_settings {
+    const char *algorithm;
+    int buffer_mib;
+    tutti_time connect_timeout, exec_timeout;
+    int mode; /* a tutti_mode */
+    int devices;
+    const char *isa;
+    int log_level; /* a tutti_log_level */
+    const char *plugin_path;
+    const char *soc_name;
+    const char *transports;
+} tutti_settings;
+
+typedef struct tutti_setting {
+    const char *name, *fallback, *help;
+    tutti_status (*parse)(const struct tutti_setting *setting, const char *text, void *field);
+    size_t offset;              /* of the field in tutti_settings */
+    const char *const *choices; /* if there is a fixed list, ended by NULL */
+} tutti_setting;
+
+/* Ended by an entry with no name. */
+const tutti_setting *tutti_settings_table(void);
+
+/* Reads the environment as it is now, and applies the log level. An empty variable counts as
+ * unset, and a malformed one is HCCL_E_PARA. */
+tutti_status tutti_settings_read(tutti_settings *settings);
+
+/* Reads a decimal number in [least, most], with blanks allowed around it. */
+bool tutti_parse_int(const char *text, int least, int most, int *value);
+
+#endif

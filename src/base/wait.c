@@ -1,0 +1,127 @@
+#include "base/wait.h"
+
+#include "base/array.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { SPINS = 256 };
+
+/* Waking a sleeper takes some 40 us, so sleeping pays only in waits several times as long. */
+#define YIELD_TIME (400 * TUTTI_MICROSECOND)
+#define LONGEST_NAP (20 * TUTTI_MILLISECOND)
+
+static atomic_int crowds;
+
+/* The private bell serves until a peer needs one. Its sleepers wake at the end of their nap. */
+static tutti_bell private_bell;
+static tutti_bell *_Atomic own_bell = &private_bell;
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+/* Sleeping takes two calls. The first arms the bell; the caller then looks once more, which
+ * catches any change made before the ringer could see it armed; the second sleeps. */
+static void arm_or_sleep(tutti_waiter *waiter, tutti_time nap)
+{
+    tutti_bell *bell = atomic_load(&own_bell);
+
+    if (waiter->armed) {
+        const struct timespec timeout = tutti_timespec(nap);
+        syscall(SYS_futex, &bell->rings, FUTEX_WAIT, waiter->rings, &timeout, NULL, 0);
+    }
+    waiter->rings = atomic_load(&bell->rings);
+    waiter->armed = true;
+    atomic_store(&bell->armed, true);
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
+{
+    if (waiter->rounds < SPINS && !atomic_load_explicit(&crowds, memory_order_relaxed)) {
+        waiter->rounds++;
+        relax();
+        return true;
+    }
+
+    const tutti_time now = tutti_now();
+    if (now >= deadline)
+        return false;
+    if (!waiter->since)
+        waiter->since = now;
+
+    if (now - waiter->since < YIELD_TIME) {
+        sched_yield();
+    } else {
+        const tutti_time longest = waiter->longest ? waiter->longest : LONGEST_NAP;
+        arm_or_sleep(waiter, TUTTI_MIN(longest, deadline - now));
+    }
+    return true;
+}
+
+bool tutti_waiter_is_patient(const tutti_waiter *waiter)
+{
+    return waiter->since != 0;
+}
+
+void tutti_wait_count_crowd(int change)
+{
+    atomic_fetch_add(&crowds, change);
+}
+
+void tutti_bell_ring(tutti_bell *bell)
+{
+    if (!atomic_load_explicit(&bell->armed, memory_order_relaxed) ||
+        !atomic_exchange(&bell->armed, false))
+        return;
+    atomic_fetch_add(&bell->rings, 1);
+    syscall(SYS_futex, &bell->rings, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+void tutti_wake(void)
+{
+    atomic_thread_fence(memory_order_seq_cst);
+    tutti_bell_ring(atomic_load_explicit(&own_bell, memory_order_acquire));
+}
+
+static tutti_status move_bell_to_memfd(int *shared_fd)
+{
+    const int fd = memfd_create("tutti-bell", MFD_CLOEXEC);
+    if (fd < 0)
+        return tutti_fail_system("create shared memory");
+
+    tutti_bell *bell = MAP_FAILED;
+    if (ftruncate(fd, sizeof *bell) == 0)
+        bell = mmap(NULL, sizeof *bell, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (bell == MAP_FAILED) {
+        const tutti_status status = tutti_fail_system("map shared memory");
+        close(fd);
+        return status;
+    }
+    atomic_store(&own_bell, bell);
+    *shared_fd = fd;
+    return TUTTI_OK;
+}
+
+tutti_status tutti_bell_share(int *fd)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static int shared_fd = -1;
+
+    pthread_mutex_lock(&lock);
+    const tutti_status status = shared_fd < 0 ? move_bell_to_memfd(&shared_fd) : TUTTI_OK;
+    *fd = shared_fd;
+    pthread_mutex_unlock(&lock);
+    return status;
+}

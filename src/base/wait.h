@@ -1,0 +1,60 @@
+/* wait.h - the one way to wait: spin briefly, yield, then sleep until the bell rings.
+ *
+ * Each process has one bell, in a page that its peers map. Whoever changes what a waiter may be
+ * waiting for, in this process or another, rings it afterwards. That costs a fence and a load
+ * unless somebody sleeps. A wait looks like this:
+ *
+ *     tutti_waiter waiter = {0};
+ *     while (!ready())
+ *         if (!tutti_wait(&waiter, deadline))
+ *             return timed_out();
+ */
+#ifndef TUTTI_BASE_WAIT_H
+#define TUTTI_BASE_WAIT_H
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <stdatomic.h>
+
+typedef struct tutti_bell {
+    _Atomic uint32_t rings; /* the futex */
+    _Atomic uint32_t armed; /* somebody sleeps, or is about to */
+} tutti_bell;
+
+typedef struct tutti_waiter {
+    unsigned rounds;
+    tutti_time since;
+    bool armed;
+    uint32_t rings;     /* as they stood when the bell was armed */
+    tutti_time longest; /* nap, if the default is too long */
+} tutti_waiter;
+
+/* Lets a little time pass. Returns false once the deadline is past. It never sleeps for long, so
+ * that the caller also notices what rings no bell. */
+bool tutti_wait(tutti_waiter *waiter, tutti_time deadline);
+
+/* Begins the wait anew, after progress. Returns false once the deadline is past. */
+static inline bool tutti_waiter_restart(tutti_waiter *waiter, tutti_time deadline)
+{
+    *waiter = (tutti_waiter){.longest = waiter->longest};
+    return deadline == TUTTI_FOREVER || tutti_now() < deadline;
+}
+
+/* Whether the wait has outlasted the time in which a running peer answers. */
+bool tutti_waiter_is_patient(const tutti_waiter *waiter);
+
+/* Counts the communicators whose ranks outnumber their CPUs. While there is one, nobody spins:
+ * the awaited rank may need this very core. */
+void tutti_wait_count_crowd(int change);
+
+/* Rings this process's bell. */
+void tutti_wake(void);
+
+/* Rings another's. A sequentially consistent fence must lie between the change and this call. */
+void tutti_bell_ring(tutti_bell *bell);
+
+/* A memfd that starts with this process's bell. It stays open and is not the caller's. */
+tutti_status tutti_bell_share(int *fd);
+
+#endif

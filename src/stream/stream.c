@@ -1,0 +1,308 @@
+#include "stream/stream.h"
+
+#include "base/pool.h"
+#include "base/wait.h"
+#include "stream/progress.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct entry {
+    const tutti_task_kind *kind;
+    alignas(max_align_t) char task[TUTTI_TASK_BYTES];
+} entry;
+
+struct tutti_stream {
+    tutti_pooled pooled;
+    pthread_mutex_t lock; /* held while a task runs, and to change anything below */
+    bool has_lock;        /* it outlives the stream, as a thread that walks the pool may try it */
+    atomic_int owner;
+
+    entry *ring; /* task n is at n % room */
+    size_t room; /* a power of two */
+    _Atomic uint64_t submitted, ended;
+    uint64_t surveyed; /* `ended` at the last survey; the progress thread's own */
+
+    atomic_int attendants; /* threads that wait for this stream or for its lock; needs no lock */
+    atomic_uint aborts;
+    atomic_bool failed;
+    tutti_failure failure;
+};
+
+static tutti_pool streams = TUTTI_POOL(tutti_stream, "streams");
+
+static uint64_t count_of(const _Atomic uint64_t *counter)
+{
+    return atomic_load_explicit(counter, memory_order_acquire);
+}
+
+/* The lock's holder is the only writer, so this needs no atomic addition. */
+static void count_one(_Atomic uint64_t *counter)
+{
+    atomic_store_explicit(counter, count_of(counter) + 1, memory_order_release);
+}
+
+static entry *entry_at(const tutti_stream *stream, uint64_t number)
+{
+    return &stream->ring[number & (stream->room - 1)];
+}
+
+/* Others let go of a stream that has an attendant, so the wait is one task's turn at most. */
+static void lock(tutti_stream *stream)
+{
+    if (pthread_mutex_trylock(&stream->lock) == 0)
+        return;
+    stream->attendants++;
+    pthread_mutex_lock(&stream->lock);
+    stream->attendants--;
+}
+
+static void unlock(tutti_stream *stream)
+{
+    pthread_mutex_unlock(&stream->lock);
+}
+
+tutti_status tutti_stream_create(int owner, tutti_stream **created)
+{
+    const tutti_status status = tutti_progress_start();
+    if (status != TUTTI_OK)
+        return status;
+    tutti_stream *stream = tutti_pool_take(&streams);
+    if (!stream)
+        return HCCL_E_OOM;
+
+    if (!stream->has_lock)
+        pthread_mutex_init(&stream->lock, NULL);
+    stream->has_lock = true;
+    stream->owner = owner;
+    stream->failed = false;
+    tutti_pool_publish(&stream->pooled);
+    *created = stream;
+    return TUTTI_OK;
+}
+
+void tutti_stream_destroy(tutti_stream *stream)
+{
+    tutti_stream_abort(stream);
+    lock(stream);
+    free(stream->ring);
+    stream->ring = NULL;
+    stream->room = 0;
+    unlock(stream);
+    tutti_pool_give_back(&streams, &stream->pooled);
+}
+
+void *tutti_stream_handle(const tutti_stream *stream)
+{
+    return tutti_pool_handle(&stream->pooled);
+}
+
+tutti_stream *tutti_stream_find(const void *handle)
+{
+    return tutti_pool_find(&streams, handle);
+}
+
+int tutti_stream_id(const tutti_stream *stream)
+{
+    return (int)stream->pooled.index;
+}
+
+int tutti_stream_owner(const tutti_stream *stream)
+{
+    return stream->owner;
+}
+
+tutti_stream *tutti_stream_next(const tutti_stream *previous)
+{
+    return tutti_pool_next(&streams, previous ? &previous->pooled : NULL);
+}
+
+bool tutti_stream_is_idle(const tutti_stream *stream)
+{
+    return count_of(&stream->ended) == count_of(&stream->submitted);
+}
+
+/* Gives the oldest task a turn. The caller holds the lock, and the stream is not idle. */
+static tutti_progress run_oldest(tutti_stream *stream)
+{
+    entry *oldest = entry_at(stream, count_of(&stream->ended));
+    tutti_status status = TUTTI_OK;
+
+    const tutti_progress progress = oldest->kind->advance(oldest->task, &status);
+    if (progress != TUTTI_FINISHED)
+        return progress;
+
+    if (status != TUTTI_OK && !stream->failed) {
+        tutti_failure_keep(&stream->failure, status);
+        stream->failed = true;
+    }
+    count_one(&stream->ended);
+    tutti_wake();
+    return TUTTI_MOVED;
+}
+
+static tutti_progress try_to_run(tutti_stream *stream)
+{
+    if (pthread_mutex_trylock(&stream->lock) != 0)
+        return TUTTI_STALLED;
+    const tutti_progress progress = tutti_stream_is_idle(stream) ? TUTTI_MOVED : run_oldest(stream);
+    unlock(stream);
+    return progress;
+}
+
+static bool make_room(tutti_stream *stream)
+{
+    const uint64_t first = count_of(&stream->ended), end = count_of(&stream->submitted);
+    if (end - first < stream->room)
+        return true;
+
+    const size_t room = stream->room ? 2 * stream->room : 1;
+    entry *ring = reallocarray(NULL, room, sizeof *ring);
+    if (!ring)
+        return false;
+    for (uint64_t n = first; n < end; n++)
+        ring[n & (room - 1)] = *entry_at(stream, n);
+    free(stream->ring);
+    stream->ring = ring;
+    stream->room = room;
+    return true;
+}
+
+static tutti_status refuse_task(const tutti_task_kind *kind, const void *task, size_t bytes)
+{
+    entry copy;
+    memcpy(copy.task, task, bytes);
+    if (kind->cancel)
+        kind->cancel(copy.task);
+    return tutti_fail_memory("one more task on the stream");
+}
+
+tutti_status tutti_stream_submit(tutti_stream *stream, const tutti_task_kind *kind,
+                                 const void *task, size_t bytes)
+{
+    lock(stream);
+    if (!make_room(stream)) {
+        unlock(stream);
+        return refuse_task(kind, task, bytes);
+    }
+
+    const bool was_idle = tutti_stream_is_idle(stream);
+    entry *newest = entry_at(stream, count_of(&stream->submitted));
+    newest->kind = kind;
+    memcpy(newest->task, task, bytes);
+    count_one(&stream->submitted);
+    if (was_idle)
+        run_oldest(stream);
+    unlock(stream);
+
+    if (!tutti_stream_is_idle(stream))
+        tutti_progress_expect_work();
+    return TUTTI_OK;
+}
+
+tutti_progress tutti_streams_advance(void)
+{
+    bool found = false, moved = false;
+
+    for (tutti_stream *s = tutti_stream_next(NULL); s; s = tutti_stream_next(s)) {
+        if (tutti_stream_is_idle(s) || s->attendants)
+            continue;
+        found = true;
+        moved |= try_to_run(s) == TUTTI_MOVED;
+    }
+    if (!found)
+        return TUTTI_FINISHED;
+    return moved ? TUTTI_MOVED : TUTTI_STALLED;
+}
+
+/* Other streams may be other threads' business, and looking at them disturbs those threads'
+ * caches. So a waiter serves its own, and looks around only now and then. */
+static bool should_look_around(const tutti_waiter *waiter)
+{
+    return waiter->rounds % 16 == 15 || tutti_waiter_is_patient(waiter);
+}
+
+bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline)
+{
+    const uint64_t goal = count_of(&stream->submitted);
+    tutti_waiter waiter = {0};
+    bool in_time = true;
+
+    if (count_of(&stream->ended) >= goal)
+        return true;
+
+    stream->attendants++;
+    while (in_time && count_of(&stream->ended) < goal) {
+        if (try_to_run(stream) == TUTTI_MOVED ||
+            (should_look_around(&waiter) && tutti_streams_advance() == TUTTI_MOVED))
+            in_time = tutti_waiter_restart(&waiter, deadline);
+        else
+            in_time = tutti_wait(&waiter, deadline);
+    }
+    stream->attendants--;
+    return count_of(&stream->ended) >= goal;
+}
+
+bool tutti_streams_wait(bool (*done)(const void *subject), const void *subject, tutti_time deadline)
+{
+    tutti_waiter waiter = {0};
+
+    for (bool in_time = true; !done(subject);) {
+        if (!in_time)
+            return false;
+        if (tutti_streams_advance() == TUTTI_MOVED)
+            in_time = tutti_waiter_restart(&waiter, deadline);
+        else
+            in_time = tutti_wait(&waiter, deadline);
+    }
+    return true;
+}
+
+tutti_status tutti_stream_take_failure(tutti_stream *stream)
+{
+    if (!atomic_load_explicit(&stream->failed, memory_order_acquire))
+        return TUTTI_OK;
+
+    lock(stream);
+    const tutti_status status = tutti_failure_raise(&stream->failure);
+    stream->failed = false;
+    unlock(stream);
+    return status;
+}
+
+void tutti_stream_abort(tutti_stream *stream)
+{
+    lock(stream);
+    stream->aborts++;
+    while (!tutti_stream_is_idle(stream)) {
+        entry *oldest = entry_at(stream, count_of(&stream->ended));
+        if (oldest->kind->cancel)
+            oldest->kind->cancel(oldest->task);
+        count_one(&stream->ended);
+    }
+    unlock(stream);
+    tutti_wake();
+}
+
+unsigned tutti_stream_aborts(const tutti_stream *stream)
+{
+    return stream->aborts;
+}
+
+tutti_activity tutti_streams_survey(void)
+{
+    tutti_activity activity = TUTTI_STREAMS_IDLE;
+
+    for (tutti_stream *s = tutti_stream_next(NULL); s; s = tutti_stream_next(s)) {
+        const uint64_t ended = count_of(&s->ended);
+        const bool moved = ended != s->surveyed, has_work = !tutti_stream_is_idle(s);
+
+        s->surveyed = ended;
+        if (has_work && !moved && !s->attendants)
+            activity = TUTTI_STREAMS_NEGLECTED;
+        else if ((has_work || moved) && activity == TUTTI_STREAMS_IDLE)
+            activity = TUTTI_STREAMS_ATTENDED;
+    }
+    return activity;
+}

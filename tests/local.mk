@@ -1,0 +1,18 @@
+TAP_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_DRIVER = $(TAP_DRIVER)
+TEST_LOG_DRIVER = $(TAP_DRIVER)
+AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)';
+
+check_LTLIBRARIES += %D%/libtap.la
+tests_libtap_la_SOURCES = %D%/tap.c %D%/tap.h
+
+# Unit tests reach inside the library; the others use it as a program would.
+UNIT_LIBS = %D%/libtap.la lib/libcore.la
+USER_LIBS = %D%/libtap.la lib/libtutti.la -lm
+TEST_LDFLAGS = $(AM_LDFLAGS) -no-install
+
+include $(top_srcdir)/tests/unit/local.mk
+include $(top_srcdir)/tests/kernel/local.mk
+include $(top_srcdir)/tests/acl/local.mk
+include $(top_srcdir)/tests/hccl/local.mk
+include $(top_srcdir)/tests/cli/local.mk
