@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src
 AM_CFLAGS = $(TUTTI_CFLAGS)
 AM_LDFLAGS = -pthread
-PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version
+PLUGIN_LINK = $(AM_LDFLAGS) -module -avoid-version
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
