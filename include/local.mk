@@ -3,7 +3,9 @@ hcclincludedir = $(pkgincludedir)/hccl
 hcclinclude_HEADERS = %D%/hccl/hccl.h %D%/hccl/hccl_comm.h %D%/hccl/hccl_types.h
 
 aclincludedir = $(pkgincludedir)/acl
-aclinclude_HEADERS =
+aclinclude_HEADERS = %D%/acl/acl.h %D%/acl/acl_base.h %D%/acl/acl_rt.h
+aclerrorincludedir = $(aclincludedir)/error_codes
+aclerrorinclude_HEADERS = %D%/acl/error_codes/rt_error_codes.h
 
 tuttiincludedir = $(pkgincludedir)/tutti
 tuttiinclude_HEADERS = %D%/tutti/tutti.h
