@@ -19,3 +19,6 @@ lib_libcore_la_LIBADD += %D%/libavx2.la %D%/libavx512.la
 %C%_libavx512_la_SOURCES = %D%/avx512.c
 %C%_libavx512_la_CFLAGS = $(KERNEL_CFLAGS) -mavx512f -mavx512bw -mavx512vl -mavx512dq -mbmi2
 endif
+
+noinst_PROGRAMS += bench/kernels
+bench_kernels_LDADD = lib/libcore.la

@@ -1,0 +1,13 @@
+check_LTLIBRARIES += %D%/libtrial.la
+%C%_libtrial_la_SOURCES = %D%/reference.c %D%/reference.h %D%/trial.c %D%/trial.h
+
+KERNEL_TESTS = %D%/layouts %D%/lookup %D%/values
+check_PROGRAMS += $(KERNEL_TESTS)
+TESTS += $(KERNEL_TESTS)
+
+%C%_layouts_LDADD = %D%/libtrial.la $(UNIT_LIBS)
+%C%_layouts_LDFLAGS = $(TEST_LINK)
+%C%_lookup_LDADD = %D%/libtrial.la $(UNIT_LIBS)
+%C%_lookup_LDFLAGS = $(TEST_LINK)
+%C%_values_LDADD = %D%/libtrial.la $(UNIT_LIBS)
+%C%_values_LDFLAGS = $(TEST_LINK)

@@ -1,0 +1,113 @@
+/* The kernels' handling of memory: any length, alignment, width and number of operands. */
+#include "../tap.h"
+#include "trial.h"
+
+enum {
+    SHORT_BYTES = 272, /* more than the widest instruction set takes in one turn of its loop */
+    LONG_BYTES = 6000, /* enough for a kernel to align its stores */
+    RANDOM_TRIALS = 60,
+};
+
+static uint64_t noise(const format *of, size_t source, size_t index)
+{
+    (void)of, (void)source, (void)index;
+    return random_bits();
+}
+
+static bool toss(void)
+{
+    return random_bits() & 1;
+}
+
+/* Half of them split elements. */
+static operand random_operand(const format *of)
+{
+    const size_t gap = toss() ? random_below(64) : random_below(16) * wide_format(of)->bytes;
+    return (operand){.gap = gap, .wide = toss(), .bypass_cache = toss()};
+}
+
+static trial random_trial(const format *of, HcclReduceOp reduction)
+{
+    const size_t most = toss() ? 2 : MOST_OPERANDS;
+    trial t = {.format = of, .reduction = reduction, .value = noise};
+    t.count = random_below((toss() ? SHORT_BYTES : LONG_BYTES) / of->bytes);
+    t.source_count = 1 + random_below(most);
+    t.sink_count = 1 + random_below(most);
+    t.in_place = toss();
+    t.reused = random_below(t.source_count);
+    t.odd_mode = toss();
+
+    const bool plain = toss();
+    for (size_t i = 0; i < MOST_OPERANDS; i++) {
+        t.sources[i] = random_operand(of);
+        t.sinks[i] = random_operand(of);
+        if (plain)
+            t.sources[i].wide = t.sinks[i].wide = t.sinks[i].bypass_cache = false;
+    }
+    return t;
+}
+
+static bool short_counts_pass(trial t)
+{
+    for (t.count = 0; t.count * t.format->bytes <= SHORT_BYTES; t.count++)
+        if (!passes(&t))
+            return false;
+    return true;
+}
+
+static bool short_folds_pass(const format *of, HcclReduceOp reduction)
+{
+    const trial narrow = {
+        .format = of, .reduction = reduction, .value = noise, .source_count = 2, .sink_count = 1};
+    trial mixed = narrow;
+    mixed.sink_count = 2;
+    mixed.sources[1].wide = mixed.sinks[1].wide = true;
+    return short_counts_pass(narrow) && short_counts_pass(mixed);
+}
+
+static bool random_folds_pass(const format *of, HcclReduceOp reduction)
+{
+    for (int i = 0; i < RANDOM_TRIALS; i++) {
+        const trial t = random_trial(of, reduction);
+        if (!passes(&t))
+            return false;
+    }
+    return true;
+}
+
+static void test_folds(const format *of)
+{
+    bool tails = true, layouts = true;
+    for (HcclReduceOp reduction = HCCL_REDUCE_SUM; reduction <= HCCL_REDUCE_MIN; reduction++) {
+        tails = tails && short_folds_pass(of, reduction);
+        layouts = layouts && random_folds_pass(of, reduction);
+    }
+    tap_ok(tails, "%s: every short count folds, up to the end of a page", of->name);
+    tap_ok(layouts, "%s: operands may be many, misaligned, in place or streamed", of->name);
+}
+
+static void test_copies(void)
+{
+    static const format byte = {"bytes", HCCL_DATA_TYPE_UINT8, UNSIGNED, 1, 0};
+    trial t = {.format = &byte, .value = noise, .source_count = 1, .copies = true};
+    for (t.sink_count = 1; t.sink_count <= 2; t.sink_count++)
+        tap_ok(short_counts_pass(t), "every short length is copied to %zu sinks", t.sink_count);
+
+    bool held = true;
+    for (int i = 0; held && i < 10 * RANDOM_TRIALS; i++) {
+        t = random_trial(&byte, HCCL_REDUCE_SUM);
+        t.copies = true;
+        t.source_count = 1;
+        t.in_place = false;
+        held = passes(&t);
+    }
+    tap_ok(held, "a copy's sinks may be many, misaligned or streamed");
+}
+
+int main(void)
+{
+    for (const format *of = formats; of < formats + FORMAT_COUNT; of++)
+        test_folds(of);
+    test_copies();
+    return tap_done();
+}
