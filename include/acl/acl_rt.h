@@ -44,7 +44,8 @@ aclError aclrtResetDeviceForce(int32_t deviceId);
 aclError aclrtSynchronizeDevice(void);
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout);
 
-/* Discards the tasks of all the device's streams. That needs no waiting, so `timeout` is unused. */
+/* Aborts all the device's streams; whoever synchronizes the device meanwhile gets
+ * ACL_ERROR_RT_DEVICE_TASK_ABORT. That needs no waiting, so `timeout` is unused. */
 aclError aclrtDeviceTaskAbort(int32_t deviceId, uint32_t timeout);
 
 /* Every device can always reach every other, so these only check their arguments. */

@@ -10,6 +10,8 @@
 #define TICK TUTTI_MILLISECOND
 enum { IDLE_TICKS_BEFORE_PARKING = 50 };
 
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool started;
 static atomic_bool parked;
 static sem_t unpark;
 
@@ -53,19 +55,32 @@ static void *run(void *unused)
     return unused;
 }
 
+/* A forked child has no such thread, and starts its own with its next stream. */
+static void forget_in_child(void)
+{
+    started = false;
+    parked = false;
+    pthread_mutex_init(&start_lock, NULL);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
 tutti_status tutti_progress_start(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static bool started;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     tutti_status status = TUTTI_OK;
 
-    pthread_mutex_lock(&lock);
+    pthread_once(&once, watch_forks);
+    pthread_mutex_lock(&start_lock);
     if (!started) {
         sem_init(&unpark, 0, 0);
         status = tutti_thread_start("tutti-progress", run, NULL);
         started = status == TUTTI_OK;
     }
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&start_lock);
     return status;
 }
 

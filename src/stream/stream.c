@@ -26,7 +26,7 @@ struct tutti_stream {
 
     atomic_int attendants; /* threads that wait for this stream or for its lock; needs no lock */
     atomic_uint aborts;
-    atomic_bool failed;
+    atomic_bool failed, stops_on_failure, stopped;
     tutti_failure failure;
 };
 
@@ -76,7 +76,7 @@ tutti_status tutti_stream_create(int owner, tutti_stream **created)
         pthread_mutex_init(&stream->lock, NULL);
     stream->has_lock = true;
     stream->owner = owner;
-    stream->failed = false;
+    stream->failed = stream->stops_on_failure = stream->stopped = false;
     tutti_pool_publish(&stream->pooled);
     *created = stream;
     return TUTTI_OK;
@@ -91,6 +91,11 @@ void tutti_stream_destroy(tutti_stream *stream)
     stream->room = 0;
     unlock(stream);
     tutti_pool_give_back(&streams, &stream->pooled);
+}
+
+bool tutti_stream_revoke(tutti_stream *stream, const void *handle)
+{
+    return tutti_pool_revoke(&stream->pooled, handle);
 }
 
 void *tutti_stream_handle(const tutti_stream *stream)
@@ -123,6 +128,27 @@ bool tutti_stream_is_idle(const tutti_stream *stream)
     return count_of(&stream->ended) == count_of(&stream->submitted);
 }
 
+/* The caller holds the lock. */
+static void cancel_all(tutti_stream *stream)
+{
+    if (!tutti_stream_is_idle(stream)) /* or a waiter whose tasks all ran would think them lost */
+        stream->aborts++;
+    while (!tutti_stream_is_idle(stream)) {
+        entry *oldest = entry_at(stream, count_of(&stream->ended));
+        if (oldest->kind->cancel)
+            oldest->kind->cancel(oldest->task);
+        count_one(&stream->ended);
+    }
+}
+
+static void keep_failure(tutti_stream *stream, tutti_status status)
+{
+    if (!stream->failed)
+        tutti_failure_keep(&stream->failure, status);
+    stream->failed = true;
+    stream->stopped = stream->stops_on_failure;
+}
+
 /* Gives the oldest task a turn. The caller holds the lock, and the stream is not idle. */
 static tutti_progress run_oldest(tutti_stream *stream)
 {
@@ -133,11 +159,11 @@ static tutti_progress run_oldest(tutti_stream *stream)
     if (progress != TUTTI_FINISHED)
         return progress;
 
-    if (status != TUTTI_OK && !stream->failed) {
-        tutti_failure_keep(&stream->failure, status);
-        stream->failed = true;
-    }
+    if (status != TUTTI_OK)
+        keep_failure(stream, status);
     count_one(&stream->ended);
+    if (stream->stopped)
+        cancel_all(stream);
     tutti_wake();
     return TUTTI_MOVED;
 }
@@ -169,12 +195,18 @@ static bool make_room(tutti_stream *stream)
     return true;
 }
 
-static tutti_status refuse_task(const tutti_task_kind *kind, const void *task, size_t bytes)
+static tutti_status refuse_task(const tutti_stream *stream, const tutti_task_kind *kind,
+                                const void *task, size_t bytes)
 {
     entry copy;
     memcpy(copy.task, task, bytes);
     if (kind->cancel)
         kind->cancel(copy.task);
+    if (stream->stopped)
+        return tutti_fail(
+            stream->failure.status,
+            "the stream takes no more tasks, so create another; it stopped at this failure: %s",
+            stream->failure.message);
     return tutti_fail_memory("one more task on the stream");
 }
 
@@ -182,9 +214,10 @@ tutti_status tutti_stream_submit(tutti_stream *stream, const tutti_task_kind *ki
                                  const void *task, size_t bytes)
 {
     lock(stream);
-    if (!make_room(stream)) {
+    if (stream->stopped || !make_room(stream)) {
+        const tutti_status status = refuse_task(stream, kind, task, bytes);
         unlock(stream);
-        return refuse_task(kind, task, bytes);
+        return status;
     }
 
     const bool was_idle = tutti_stream_is_idle(stream);
@@ -266,21 +299,30 @@ tutti_status tutti_stream_take_failure(tutti_stream *stream)
 
     lock(stream);
     const tutti_status status = tutti_failure_raise(&stream->failure);
-    stream->failed = false;
+    stream->failed = stream->stopped;
     unlock(stream);
     return status;
+}
+
+const tutti_failure *tutti_stream_failure(const tutti_stream *stream)
+{
+    return stream->failed ? &stream->failure : NULL;
+}
+
+void tutti_stream_stop_on_failure(tutti_stream *stream, bool stop)
+{
+    stream->stops_on_failure = stop;
+}
+
+bool tutti_stream_has_stopped(const tutti_stream *stream)
+{
+    return stream->stopped;
 }
 
 void tutti_stream_abort(tutti_stream *stream)
 {
     lock(stream);
-    stream->aborts++;
-    while (!tutti_stream_is_idle(stream)) {
-        entry *oldest = entry_at(stream, count_of(&stream->ended));
-        if (oldest->kind->cancel)
-            oldest->kind->cancel(oldest->task);
-        count_one(&stream->ended);
-    }
+    cancel_all(stream);
     unlock(stream);
     tutti_wake();
 }

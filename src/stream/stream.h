@@ -34,6 +34,9 @@ tutti_status tutti_stream_create(int owner, tutti_stream **stream);
 /* Cancels what is still queued. */
 void tutti_stream_destroy(tutti_stream *stream);
 
+/* Ends the handle ahead of destruction. Of several threads that try, one gets true. */
+bool tutti_stream_revoke(tutti_stream *stream, const void *handle);
+
 /* Between streams and users' handles. A handle that is not live gives NULL. */
 void *tutti_stream_handle(const tutti_stream *stream);
 tutti_stream *tutti_stream_find(const void *handle);
@@ -45,7 +48,8 @@ int tutti_stream_owner(const tutti_stream *stream);
 tutti_stream *tutti_stream_next(const tutti_stream *previous);
 
 /* Queues a task, and starts it at once if the stream is idle. This fails only for lack of
- * resources, and has then cancelled the task; a task's own failure shows when synchronizing. */
+ * resources or on a stopped stream, and has then cancelled the task; a task's own failure shows
+ * when synchronizing. */
 tutti_status tutti_stream_submit(tutti_stream *stream, const tutti_task_kind *kind,
                                  const void *task, size_t bytes);
 
@@ -57,7 +61,15 @@ bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline);
 /* Returns the first failure of a task since the last such call, and raises its message. */
 tutti_status tutti_stream_take_failure(tutti_stream *stream);
 
-/* Cancels every task. A waiter learns of it from the count of aborts. */
+/* For the stream's own task, as it advances or is cancelled: the failure not yet taken, or NULL. */
+const tutti_failure *tutti_stream_failure(const tutti_stream *stream);
+
+/* Whether the next failure stops the stream for good: it is then aborted, refuses new tasks, and
+ * gives that failure however often it is taken. */
+void tutti_stream_stop_on_failure(tutti_stream *stream, bool stop);
+bool tutti_stream_has_stopped(const tutti_stream *stream);
+
+/* Cancels every task. A waiter learns of it from the count of aborts that found a task. */
 void tutti_stream_abort(tutti_stream *stream);
 unsigned tutti_stream_aborts(const tutti_stream *stream);
 

@@ -1,0 +1,201 @@
+/* acl_memory.c - the entry points that allocate, copy and fill memory. */
+#include "api/acl_check.h"
+#include "channel/arena.h"
+#include "stream/copy.h"
+#include "stream/device.h"
+
+#include <string.h>
+#include <unistd.h>
+
+/* In the arena, a device owns what aclrtMalloc gave, and this what aclrtMallocHost gave. */
+enum { HOST = TUTTI_NO_DEVICE };
+
+/* ---- Allocation ---- */
+
+static aclError allocate(void **memory, size_t bytes, int owner)
+{
+    if (!memory)
+        return tutti_acl_fail_null(owner == HOST ? "hostPtr" : "devPtr");
+    if (!bytes)
+        return tutti_acl_fail(ACL_ERROR_INVALID_PARAM, "the size is 0; allocate 1 byte at least");
+    return tutti_acl_result(tutti_arena_allocate(bytes, owner, memory));
+}
+
+static aclError release(void *memory, bool of_host)
+{
+    int owner;
+
+    if (tutti_arena_owner(memory, &owner) && (owner == HOST) != of_host)
+        return tutti_acl_fail(ACL_ERROR_INVALID_PARAM, "%p is %s memory; free it with %s", memory,
+                              of_host ? "device" : "host", of_host ? "aclrtFree" : "aclrtFreeHost");
+    if (!tutti_arena_free(memory))
+        return tutti_acl_fail(ACL_ERROR_INVALID_PARAM,
+                              "%p is not the start of an allocation; free what %s gave, and only "
+                              "once",
+                              memory, of_host ? "aclrtMallocHost" : "aclrtMalloc");
+    return ACL_SUCCESS;
+}
+
+aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy)
+{
+    (void)policy;
+    return allocate(devPtr, size, tutti_device_in_use());
+}
+
+aclError aclrtMallocAlign32(void **devPtr, size_t size, aclrtMemMallocPolicy policy)
+{
+    return aclrtMalloc(devPtr, size, policy);
+}
+
+aclError aclrtMallocCached(void **devPtr, size_t size, aclrtMemMallocPolicy policy)
+{
+    return aclrtMalloc(devPtr, size, policy);
+}
+
+aclError aclrtFree(void *devPtr)
+{
+    return devPtr ? release(devPtr, false) : tutti_acl_fail_null("devPtr");
+}
+
+aclError aclrtMallocHost(void **hostPtr, size_t size)
+{
+    return allocate(hostPtr, size, HOST);
+}
+
+aclError aclrtFreeHost(void *hostPtr)
+{
+    return hostPtr ? release(hostPtr, true) : tutti_acl_fail_null("hostPtr");
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t *freeBytes, size_t *totalBytes)
+{
+    (void)attr;
+    if (!freeBytes || !totalBytes)
+        return tutti_acl_fail_null("freeBytes or totalBytes");
+
+    const tutti_arena *arena;
+    const tutti_status status = tutti_arena_get(&arena);
+    if (status != TUTTI_OK)
+        return tutti_acl_result(status);
+    *freeBytes = arena->bytes - tutti_arena_bytes_in_use();
+    *totalBytes = arena->bytes;
+    return ACL_SUCCESS;
+}
+
+static aclrtMemLocation locate(const void *address)
+{
+    int owner;
+
+    if (!tutti_arena_owner(address, &owner))
+        return (aclrtMemLocation){.type = ACL_MEM_LOCATION_TYPE_UNREGISTERED};
+    if (owner == HOST)
+        return (aclrtMemLocation){.type = ACL_MEM_LOCATION_TYPE_HOST};
+    return (aclrtMemLocation){.type = ACL_MEM_LOCATION_TYPE_DEVICE, .id = (uint32_t)owner};
+}
+
+aclError aclrtPointerGetAttributes(const void *ptr, aclrtPtrAttributes *attributes)
+{
+    if (!ptr || !attributes)
+        return tutti_acl_fail_null(ptr ? "attributes" : "ptr");
+    *attributes =
+        (aclrtPtrAttributes){.location = locate(ptr), .pageSize = (uint32_t)getpagesize()};
+    return ACL_SUCCESS;
+}
+
+/* ---- Copies and fills. With a count of 0 they need no addresses. ---- */
+
+static aclError check_destination(const void *to, size_t room, size_t count)
+{
+    if (count && !to)
+        return tutti_acl_fail_null("the destination");
+    if (count > room)
+        return tutti_acl_fail(ACL_ERROR_INVALID_PARAM,
+                              "%zu bytes do not fit a destination of %zu; pass its room first, and "
+                              "then the count",
+                              count, room);
+    return ACL_SUCCESS;
+}
+
+static aclError check_copy(const void *to, size_t room, const void *from, size_t count,
+                           aclrtMemcpyKind kind)
+{
+    if (count && !from)
+        return tutti_acl_fail_null("the source");
+    if ((unsigned)kind > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE)
+        return tutti_acl_fail(ACL_ERROR_INVALID_PARAM,
+                              "there is no kind of copy %d; pass an ACL_MEMCPY_ value", (int)kind);
+    return check_destination(to, room, count);
+}
+
+aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
+{
+    const aclError error = check_copy(dst, destMax, src, count, kind);
+    if (!error && count)
+        memmove(dst, src, count);
+    return error;
+}
+
+aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
+{
+    const aclError error = check_destination(devPtr, maxCount, count);
+    if (!error && count)
+        memset(devPtr, value, count);
+    return error;
+}
+
+static bool is_ordinary(const void *address)
+{
+    return locate(address).type == ACL_MEM_LOCATION_TYPE_UNREGISTERED;
+}
+
+static bool reads_a_device(aclrtMemcpyKind kind)
+{
+    return kind == ACL_MEMCPY_DEVICE_TO_HOST || kind == ACL_MEMCPY_DEVICE_TO_DEVICE ||
+           kind == ACL_MEMCPY_INNER_DEVICE_TO_DEVICE || kind == ACL_MEMCPY_INTER_DEVICE_TO_DEVICE;
+}
+
+/* Failures of earlier tasks are left for the next synchronization. */
+static aclError copy_and_wait(tutti_stream *stream, void *to, const void *from, size_t bytes)
+{
+    const unsigned aborts = tutti_stream_aborts(stream);
+    const tutti_status status = tutti_stream_copy(stream, to, from, bytes);
+    if (status != TUTTI_OK)
+        return tutti_acl_result(status);
+
+    tutti_stream_wait(stream, TUTTI_FOREVER);
+    if (tutti_stream_aborts(stream) != aborts)
+        return tutti_acl_fail(ACL_ERROR_RT_STREAM_ABORT,
+                              "the stream was aborted or stopped during the copy; copy again");
+    return ACL_SUCCESS;
+}
+
+aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
+                          aclrtMemcpyKind kind, aclrtStream stream)
+{
+    tutti_stream *found;
+    aclError error = check_copy(dst, destMax, src, count, kind);
+    if (!error)
+        error = tutti_acl_find_stream(stream, &found);
+    if (error || !count)
+        return error;
+
+    /* Ordinary memory that serves as a device's may yet be written by the tasks ahead. */
+    const bool ordinary_source = is_ordinary(src);
+    if (is_ordinary(dst) || (ordinary_source && reads_a_device(kind)))
+        return copy_and_wait(found, dst, src, count);
+    if (ordinary_source)
+        return tutti_acl_result(tutti_stream_copy_snapshot(found, dst, src, count));
+    return tutti_acl_result(tutti_stream_copy(found, dst, src, count));
+}
+
+aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
+                          aclrtStream stream)
+{
+    tutti_stream *found;
+    aclError error = check_destination(devPtr, maxCount, count);
+    if (!error)
+        error = tutti_acl_find_stream(stream, &found);
+    if (error || !count)
+        return error;
+    return tutti_acl_result(tutti_stream_fill(found, devPtr, value, count));
+}

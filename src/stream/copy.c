@@ -1,0 +1,86 @@
+#include "stream/copy.h"
+
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A turn is short, so that a long copy holds up neither other streams nor an abort. */
+enum { BYTES_PER_TURN = 1 << 20 };
+
+typedef struct copy_task {
+    char *to;
+    const char *from;
+    size_t bytes, done;
+    void *snapshot; /* `from`, if the task owns it */
+} copy_task;
+
+typedef struct fill_task {
+    char *to;
+    int value;
+    size_t bytes, done;
+} fill_task;
+
+static void end_copy(void *task)
+{
+    const copy_task *copy = task;
+    free(copy->snapshot);
+}
+
+static tutti_progress advance_copy(void *task, tutti_status *status)
+{
+    copy_task *copy = task;
+    const size_t left = copy->bytes - copy->done, part = TUTTI_MIN(left, BYTES_PER_TURN);
+    const bool starts_in_source = (uintptr_t)copy->to - (uintptr_t)copy->from < copy->bytes;
+    const size_t offset = starts_in_source ? left - part : copy->done; /* then go backwards */
+
+    (void)status;
+    memmove(copy->to + offset, copy->from + offset, part);
+    copy->done += part;
+    if (copy->done < copy->bytes)
+        return TUTTI_MOVED;
+    end_copy(copy);
+    return TUTTI_FINISHED;
+}
+
+static tutti_progress advance_fill(void *task, tutti_status *status)
+{
+    fill_task *fill = task;
+    const size_t part = TUTTI_MIN(fill->bytes - fill->done, BYTES_PER_TURN);
+
+    (void)status;
+    memset(fill->to + fill->done, fill->value, part);
+    fill->done += part;
+    return fill->done < fill->bytes ? TUTTI_MOVED : TUTTI_FINISHED;
+}
+
+static const tutti_task_kind copy_kind = {advance_copy, end_copy};
+static const tutti_task_kind fill_kind = {advance_fill, NULL};
+
+tutti_status tutti_stream_copy(tutti_stream *stream, void *to, const void *from, size_t bytes)
+{
+    const copy_task copy = {.to = to, .from = from, .bytes = bytes};
+    return tutti_stream_submit(stream, &copy_kind, &copy, sizeof copy);
+}
+
+tutti_status tutti_stream_copy_snapshot(tutti_stream *stream, void *to, const void *from,
+                                        size_t bytes)
+{
+    if (tutti_stream_is_idle(stream) && !tutti_stream_has_stopped(stream)) {
+        memmove(to, from, bytes);
+        return TUTTI_OK;
+    }
+
+    void *snapshot = malloc(bytes);
+    if (!snapshot)
+        return tutti_fail_memory("a snapshot of the source of a copy");
+    memcpy(snapshot, from, bytes);
+    const copy_task copy = {.to = to, .from = snapshot, .bytes = bytes, .snapshot = snapshot};
+    return tutti_stream_submit(stream, &copy_kind, &copy, sizeof copy);
+}
+
+tutti_status tutti_stream_fill(tutti_stream *stream, void *to, int value, size_t bytes)
+{
+    const fill_task fill = {.to = to, .value = value, .bytes = bytes};
+    return tutti_stream_submit(stream, &fill_kind, &fill, sizeof fill);
+}

@@ -1,0 +1,263 @@
+#include "stream/event.h"
+
+#include "base/pool.h"
+
+#include <stdlib.h>
+
+typedef struct mark {
+    atomic_uint references;
+    _Atomic tutti_mark_state state; /* what follows may be read once it is no longer pending */
+    tutti_time time;
+    tutti_failure failure;
+} mark;
+
+struct tutti_event {
+    tutti_pooled pooled;
+    atomic_uint references; /* the handle, and each queued wait or reset */
+    atomic_uint waits;
+    mark *latest;
+};
+
+static tutti_pool events = TUTTI_POOL(tutti_event, "events");
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for every event's `latest` */
+
+/* ---- Marks and their owners ---- */
+
+static void drop_mark(mark *dropped)
+{
+    if (dropped && --dropped->references == 0)
+        free(dropped);
+}
+
+static mark *take_mark(tutti_event *event)
+{
+    pthread_mutex_lock(&lock);
+    mark *taken = event->latest;
+    if (taken)
+        taken->references++;
+    pthread_mutex_unlock(&lock);
+    return taken;
+}
+
+/* The caller's reference passes to the event. */
+static void replace_mark(tutti_event *event, mark *latest)
+{
+    pthread_mutex_lock(&lock);
+    mark *replaced = event->latest;
+    event->latest = latest;
+    pthread_mutex_unlock(&lock);
+    drop_mark(replaced);
+}
+
+static void drop_event(tutti_event *event)
+{
+    if (--event->references > 0)
+        return;
+    replace_mark(event, NULL);
+    tutti_pool_give_back(&events, &event->pooled);
+}
+
+static bool is_settled(const void *subject)
+{
+    const mark *awaited = subject;
+    return awaited->state != TUTTI_MARK_PENDING;
+}
+
+static tutti_status fail_discarded(void)
+{
+    return tutti_fail(TUTTI_EVENT_DISCARDED,
+                      "the event's stream was aborted, stopped or destroyed before it got to the "
+                      "event; record the event again");
+}
+
+tutti_status tutti_event_create(void **handle)
+{
+    tutti_event *event = tutti_pool_take(&events);
+    if (!event)
+        return HCCL_E_OOM;
+    event->references = 1;
+    *handle = tutti_pool_publish(&event->pooled);
+    return TUTTI_OK;
+}
+
+bool tutti_event_destroy(const void *handle)
+{
+    tutti_event *event = tutti_event_find(handle);
+    if (!event || !tutti_pool_revoke(&event->pooled, handle))
+        return false;
+    drop_event(event);
+    return true;
+}
+
+tutti_event *tutti_event_find(const void *handle)
+{
+    return tutti_pool_find(&events, handle);
+}
+
+/* ---- Recording ---- */
+
+typedef struct record_task {
+    mark *mark;
+    const tutti_stream *stream;
+} record_task;
+
+static void settle(const record_task *record, tutti_mark_state state)
+{
+    const tutti_failure *failure = tutti_stream_failure(record->stream);
+
+    if (failure)
+        record->mark->failure = *failure;
+    record->mark->time = tutti_clock_read(CLOCK_BOOTTIME);
+    record->mark->state = state;
+    drop_mark(record->mark);
+}
+
+static tutti_progress advance_record(void *task, tutti_status *status)
+{
+    (void)status;
+    settle(task, TUTTI_MARK_REACHED);
+    return TUTTI_FINISHED;
+}
+
+static void cancel_record(void *task)
+{
+    settle(task, TUTTI_MARK_DISCARDED);
+}
+
+tutti_status tutti_event_record(tutti_event *event, tutti_stream *stream)
+{
+    static const tutti_task_kind kind = {advance_record, cancel_record};
+    const record_task record = {.mark = malloc(sizeof(mark)), .stream = stream};
+    if (!record.mark)
+        return tutti_fail_memory("the record of an event");
+
+    *record.mark = (mark){.references = 2, .state = TUTTI_MARK_PENDING}; /* task and event */
+    const tutti_status status = tutti_stream_submit(stream, &kind, &record, sizeof record);
+    if (status == TUTTI_OK)
+        replace_mark(event, record.mark);
+    else
+        drop_mark(record.mark);
+    return status;
+}
+
+/* ---- Resetting ---- */
+
+typedef struct reset_task {
+    tutti_event *event;
+    mark *mark;
+} reset_task;
+
+static void end_reset(void *task)
+{
+    const reset_task *reset = task;
+    drop_mark(reset->mark);
+    drop_event(reset->event);
+}
+
+static tutti_progress advance_reset(void *task, tutti_status *status)
+{
+    const reset_task *reset = task;
+
+    (void)status;
+    pthread_mutex_lock(&lock);
+    if (reset->mark && reset->event->latest == reset->mark) {
+        reset->event->latest = NULL;
+        reset->mark->references--; /* never the last: the task has one */
+    }
+    pthread_mutex_unlock(&lock);
+    end_reset(task);
+    return TUTTI_FINISHED;
+}
+
+tutti_status tutti_event_reset(tutti_event *event, tutti_stream *stream)
+{
+    static const tutti_task_kind kind = {advance_reset, end_reset};
+    const reset_task reset = {.event = event, .mark = take_mark(event)};
+
+    event->references++;
+    return tutti_stream_submit(stream, &kind, &reset, sizeof reset);
+}
+
+/* ---- Waiting ---- */
+
+typedef struct wait_task {
+    tutti_event *event;
+    mark *mark;
+    tutti_time timeout, deadline; /* the deadline is 0 before the first turn */
+} wait_task;
+
+static void end_wait(void *task)
+{
+    const wait_task *wait = task;
+    wait->event->waits--;
+    drop_mark(wait->mark);
+    drop_event(wait->event);
+}
+
+static bool is_in_time(wait_task *wait)
+{
+    if (!wait->deadline)
+        wait->deadline = tutti_deadline(wait->timeout);
+    return wait->deadline == TUTTI_FOREVER || tutti_now() < wait->deadline;
+}
+
+static tutti_progress advance_wait(void *task, tutti_status *status)
+{
+    wait_task *wait = task;
+    const tutti_mark_state state = wait->mark ? wait->mark->state : TUTTI_MARK_NONE;
+
+    if (state == TUTTI_MARK_PENDING && is_in_time(wait))
+        return TUTTI_STALLED;
+    if (state == TUTTI_MARK_PENDING)
+        *status = tutti_fail(TUTTI_EVENT_TIMED_OUT,
+                             "a stream waited %g s for an event in vain; see what holds up the "
+                             "event's stream, or allow more time",
+                             tutti_seconds(wait->timeout));
+    else if (state == TUTTI_MARK_DISCARDED)
+        *status = fail_discarded();
+    end_wait(wait);
+    return TUTTI_FINISHED;
+}
+
+tutti_status tutti_event_hold(tutti_event *event, tutti_stream *stream, tutti_time timeout)
+{
+    static const tutti_task_kind kind = {advance_wait, end_wait};
+    const wait_task wait = {.event = event, .mark = take_mark(event), .timeout = timeout};
+
+    event->references++;
+    event->waits++;
+    return tutti_stream_submit(stream, &kind, &wait, sizeof wait);
+}
+
+bool tutti_event_holds_a_stream(const tutti_event *event)
+{
+    return event->waits > 0;
+}
+
+static tutti_status outcome(const mark *settled)
+{
+    if (settled->failure.status != TUTTI_OK)
+        return tutti_failure_raise(&settled->failure);
+    return settled->state == TUTTI_MARK_DISCARDED ? fail_discarded() : TUTTI_OK;
+}
+
+bool tutti_event_wait(tutti_event *event, tutti_time deadline, tutti_status *status)
+{
+    mark *awaited = take_mark(event);
+    const bool in_time = !awaited || tutti_streams_wait(is_settled, awaited, deadline);
+
+    *status = awaited && in_time ? outcome(awaited) : TUTTI_OK;
+    drop_mark(awaited);
+    return in_time;
+}
+
+tutti_mark_state tutti_event_state(tutti_event *event, tutti_time *time)
+{
+    mark *latest = take_mark(event);
+    const tutti_mark_state state = latest ? latest->state : TUTTI_MARK_NONE;
+
+    if (state == TUTTI_MARK_REACHED && time)
+        *time = latest->time;
+    drop_mark(latest);
+    return state;
+}
