@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 
 enum {
-    LINE_BYTES = 64,
     WORTH_ALIGNING_BYTES = 2048, /* below this, two edges cost more than stores that split lines */
 };
 
@@ -21,7 +20,7 @@ static const tutti_sink *first_bypassing(const tutti_sink *sinks, size_t sink_co
 static size_t before_line(const tutti_sink *sink, size_t count, const tutti_loops *loops)
 {
     const bool wide = loops->wide_bytes != loops->bytes && sink->wide;
-    const size_t gap = -(uintptr_t)sink->data % LINE_BYTES;
+    const size_t gap = -(uintptr_t)sink->data % TUTTI_LINE_BYTES;
     const size_t elements = gap >> __builtin_ctz(wide ? loops->wide_bytes : loops->bytes);
     return elements < count ? elements : count;
 }

@@ -4,6 +4,8 @@
 
 #include "kernel/kernel.h"
 
+enum { TUTTI_LINE_BYTES = 64 };
+
 /* Folds the elements from `begin` up to `end`, in the default floating-point mode. */
 typedef void tutti_loop(const tutti_sink *sinks, size_t sink_count, const tutti_source *sources,
                         size_t source_count, size_t begin, size_t end);

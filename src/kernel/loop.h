@@ -1,4 +1,4 @@
-/* loop.h - the one loop of every kernel: load each source, reduce in registers, store each sink.
+/* loop.h - the loop of every kernel: load each source, reduce in registers, store each sink.
  *
  * The recipe is a constant wherever this is inlined, so only the branches for one type remain.
  */
@@ -6,8 +6,8 @@
 #define TUTTI_KERNEL_LOOP_H
 
 #include "kernel/combine.h"
+#include "kernel/drive.h"
 #include "kernel/format.h"
-#include "kernel/kernel.h"
 
 typedef enum encoding { AS_INTEGER, AS_FP32, AS_FP64, AS_BF16, AS_FP16, AS_E4M3, AS_E5M2 } encoding;
 
@@ -19,7 +19,11 @@ typedef struct recipe {
     bool edge; /* go one vector of elements at a time, or less; else a block at a time */
 } recipe;
 
-enum { BLOCK_VECTORS = 4 };
+enum {
+    BLOCK_VECTORS = 4,
+    PREFETCH_AHEAD_BYTES = 1024,
+    WORTH_PREFETCHING_BYTES = 16 << 10, /* less may well be in the first-level cache already */
+};
 
 /* Partial results, or the fewer vectors that hold them narrow. An edge uses only the first. */
 typedef struct block {
@@ -200,11 +204,71 @@ INLINE void write_sinks(recipe how, const tutti_sink *sinks, size_t sink_count, 
     } while (++sink != sinks + sink_count);
 }
 
+/* A second loop takes time to compile, so only the sums that dominate real jobs have one. */
+INLINE bool has_common_loop(recipe how)
+{
+    const bool sums = how.combine == sum_f32s || how.combine == sum_f64s || how.combine == sum_u32s;
+    return sums && !how.edge && how.growth <= 2;
+}
+
+/* Two narrow sources and one or two narrow, cached sinks, as when a rank has one peer. */
+INLINE bool is_common(recipe how, const tutti_sink *sinks, size_t sink_count,
+                      const tutti_source *sources, size_t source_count)
+{
+    const tutti_sink *last = &sinks[sink_count - 1];
+    if (source_count != 2 || sink_count > 2 || sinks->bypass_cache || last->bypass_cache)
+        return false;
+    return how.growth == 1 || !(sources[0].wide || sources[1].wide || sinks->wide || last->wide);
+}
+
+INLINE void prefetch(const char *data, size_t bytes, bool to_write)
+{
+    UNROLLED
+    for (size_t i = 0; i < bytes; i += TUTTI_LINE_BYTES) {
+        if (to_write)
+            __builtin_prefetch(data + PREFETCH_AHEAD_BYTES + i, 1);
+        else
+            __builtin_prefetch(data + PREFETCH_AHEAD_BYTES + i, 0);
+    }
+}
+
+/* With the addresses in registers there is time to prefetch, which pays when lines come from
+ * another core. In the general loop it costs more than it saves. */
+INLINE void common_loop(recipe how, const tutti_sink *sinks, size_t sink_count,
+                        const tutti_source *sources, size_t offset, size_t limit)
+{
+    const size_t stride = narrow_vectors(how) * VECTOR_BYTES;
+    const char *a = sources[0].data, *b = sources[1].data;
+    char *first = sinks[0].data, *last = sinks[sink_count - 1].data;
+    /* Lines beyond the end may be ones that a peer is working on. */
+    const size_t prefetch_limit =
+        limit < WORTH_PREFETCHING_BYTES ? 0 : limit - PREFETCH_AHEAD_BYTES;
+
+    for (; offset < limit; offset += stride) {
+        if (offset < prefetch_limit) {
+            prefetch(a + offset, stride, false);
+            prefetch(b + offset, stride, false);
+            prefetch(first + offset, stride, true);
+            if (sink_count > 1)
+                prefetch(last + offset, stride, true);
+        }
+        const tutti_source both[] = {{.data = a}, {.data = b}};
+        const block result = narrow(how, reduce(how, both, 2, offset, stride));
+        store(how, first + offset, result, narrow_vectors(how), stride, false);
+        if (sink_count > 1)
+            store(how, last + offset, result, narrow_vectors(how), stride, false);
+    }
+}
+
 /* With a recipe, a tutti_loop. */
 INLINE void loop(recipe how, const tutti_sink *sinks, size_t sink_count,
                  const tutti_source *sources, size_t source_count, size_t begin, size_t end)
 {
     const size_t stride = narrow_vectors(how) * VECTOR_BYTES, limit = end * how.bytes;
+    if (has_common_loop(how) && is_common(how, sinks, sink_count, sources, source_count)) {
+        common_loop(how, sinks, sink_count, sources, begin * how.bytes, limit);
+        return;
+    }
     for (size_t offset = begin * how.bytes; offset < limit; offset += stride) {
         const size_t bytes = at_most(stride, limit - offset);
         const block result = reduce(how, sources, source_count, offset, bytes);

@@ -5,6 +5,7 @@
 enum {
     SHORT_BYTES = 272, /* more than the widest instruction set takes in one turn of its loop */
     LONG_BYTES = 6000, /* enough for a kernel to align its stores */
+    PREFETCHED_BYTES = 20001,
     RANDOM_TRIALS = 60,
 };
 
@@ -75,6 +76,23 @@ static bool random_folds_pass(const format *of, HcclReduceOp reduction)
     return true;
 }
 
+/* Sums of two sources have a loop of their own. */
+static bool long_sums_pass(const format *of)
+{
+    trial t = {.format = of, .value = noise, .source_count = 2, .reused = 1};
+    t.count = PREFETCHED_BYTES / of->bytes;
+    for (t.sink_count = 1; t.sink_count <= 3; t.sink_count++) {
+        for (int variant = 0; variant < 4; variant++) {
+            t.in_place = variant & 1;
+            t.sinks[t.sink_count - 1].wide = variant & 2;
+            if (!passes(&t))
+                return false;
+        }
+        t.sinks[t.sink_count - 1].wide = false;
+    }
+    return true;
+}
+
 static void test_folds(const format *of)
 {
     bool tails = true, layouts = true;
@@ -84,6 +102,7 @@ static void test_folds(const format *of)
     }
     tap_ok(tails, "%s: every short count folds, up to the end of a page", of->name);
     tap_ok(layouts, "%s: operands may be many, misaligned, in place or streamed", of->name);
+    tap_ok(long_sums_pass(of), "%s: long sums of two sources reach every sink", of->name);
 }
 
 static void test_copies(void)

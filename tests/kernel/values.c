@@ -70,6 +70,7 @@ static bool every_reduction_passes(trial t)
 static void test_reductions(const format *of)
 {
     trial specials = trial_of(of, special_pairs, 2, (size_t)SPECIALS * SPECIALS);
+    specials.sinks[1].wide = false;
     tap_ok(every_reduction_passes(specials), "%s: special values reduce", of->name);
     specials.odd_mode = true;
     tap_ok(every_reduction_passes(specials), "%s: the caller's mode changes nothing", of->name);
