@@ -1,0 +1,29 @@
+/* module.h - finding and loading plugins. Any thread may call these functions.
+ *
+ * A file named transport-NAME.so is a transport, and any other *.so an algorithm family. A module
+ * stays loaded as long as the process lives.
+ */
+#ifndef TUTTI_BASE_MODULE_H
+#define TUTTI_BASE_MODULE_H
+
+#include "base/array.h"
+#include "base/error.h"
+
+#define TUTTI_TRANSPORT_PREFIX "transport-"
+
+typedef TUTTI_ARRAY(char *) tutti_files;
+
+/* Lists every *.so in the folders of `search_path`, which colons separate, and then in the folder
+ * "tutti" beside the library. Within a folder, files come in the order of their names. Free the
+ * list whether or not this fails. */
+tutti_status tutti_modules_list(const char *search_path, tutti_files *files);
+void tutti_files_free(tutti_files *files);
+
+/* The file's name, without its folder. */
+const char *tutti_file_name(const char *file);
+
+/* Loads a file and finds the one symbol by which it describes itself. A failure is quiet, and its
+ * message completes "FILE is not used: ...". */
+tutti_status tutti_module_load(const char *file, const char *symbol, const void **descriptor);
+
+#endif

@@ -1,0 +1,294 @@
+#include "plan/schedule.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* An algorithm made of two halves sees a vector as p blocks. The first half leaves its output in
+ * the first layer of scratch, where the second finds its input. */
+typedef enum half { UNDIVIDED, FIRST_HALF, SECOND_HALF } half;
+
+typedef struct writer {
+    tutti_schedule verbs; /* first, so that the plugin's pointer is ours */
+    tutti_script *script;
+    const tutti_traits *traits; /* of the operator that the plugin believes it serves */
+    half half;
+    int first_layer;
+    tutti_status status;
+} writer;
+
+/* One block of an operand, as the whole schedule knows it. */
+typedef struct piece {
+    tutti_ref ref;
+    tutti_span span;
+    int block;
+} piece;
+
+tutti_words tutti_ref_in_words(tutti_ref ref)
+{
+    static const char *const nouns[] = {"input block", "output block", "scratch block", "rank"};
+    tutti_words words;
+
+    snprintf(words.text, sizeof words.text, ref.layer ? "%s %d of layer %d" : "%s %d",
+             nouns[ref.space], ref.index, ref.layer);
+    return words;
+}
+
+TUTTI_PRINTF(2) static bool refuse(writer *w, const char *format, ...)
+{
+    char fault[256];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(fault, sizeof fault, format, args);
+    va_end(args);
+    w->status = tutti_fail_quietly(HCCL_E_INTERNAL, "in step %d, rank %d %s", w->script->steps,
+                                   w->script->shape.rank, fault);
+    return false;
+}
+
+static int wrap(int64_t index, int count)
+{
+    return (int)((index % count + count) % count);
+}
+
+static uint32_t cut_at(int64_t share, int64_t whole)
+{
+    if (share == 0 || share == whole)
+        return share ? TUTTI_WHOLE : 0;
+    return (uint32_t)((((unsigned __int128)share << 31) + (uint64_t)whole - 1) / (uint64_t)whole);
+}
+
+static void place_in_vector(const writer *w, const tutti_data *data, piece *p)
+{
+    const int64_t start = p->block * data->whole, whole = data->whole * w->script->shape.size;
+
+    p->span = (tutti_span){cut_at(start + data->from, whole), cut_at(start + data->to, whole)};
+    p->ref.index = p->block = 0;
+    if (data->space == TUTTI_SCRATCH)
+        p->ref.layer += w->first_layer;
+    else if (data->space == (w->half == FIRST_HALF ? TUTTI_OUTPUT : TUTTI_INPUT))
+        p->ref.space = TUTTI_SCRATCH;
+}
+
+static piece piece_of(const writer *w, const tutti_data *data, int nth)
+{
+    const tutti_shape *shape = &w->script->shape;
+
+    if (data->space == TUTTI_PEER)
+        return (piece){.ref = {TUTTI_PEER, 0, wrap(data->first, shape->size)}};
+
+    const int blocks = tutti_block_count(w->traits, shape->size, data->space);
+    piece p = {.ref = {data->space, data->layer, wrap((int64_t)data->first + nth, blocks)}};
+    p.block = p.ref.index;
+    if (blocks < tutti_block_count(w->traits, shape->size, TUTTI_SCRATCH))
+        p.block = shape->rank;
+
+    if (w->half == UNDIVIDED)
+        p.span = (tutti_span){cut_at(data->from, data->whole), cut_at(data->to, data->whole)};
+    else
+        place_in_vector(w, data, &p);
+    return p;
+}
+
+static bool is_well_formed(writer *w, const tutti_data *data, int count)
+{
+    const int size = w->script->shape.size;
+
+    if ((unsigned)data->space > TUTTI_PEER)
+        return refuse(w, "uses an operand that no function of <tutti/algorithm.h> has made");
+    if (data->space == TUTTI_PEER && wrap(data->first, size) == w->script->shape.rank)
+        return refuse(w, "sends to or receives from itself; use tutti_copy");
+    if (data->space == TUTTI_PEER)
+        return true;
+    if (data->whole <= 0 || data->whole > TUTTI_WHOLE || data->from < 0 || data->from > data->to ||
+        data->to > data->whole)
+        return refuse(w, "takes a part of block %d that does not exist", data->first);
+    if (data->layer < 0 || data->layer >= (data->space == TUTTI_SCRATCH ? TUTTI_MOST_LAYERS : 1))
+        return refuse(w, "uses layer %d; scratch has layers 0 to %d", data->layer,
+                      TUTTI_MOST_LAYERS - 1);
+    if (data->count != count)
+        return refuse(w, "combines %d blocks with %d", count, data->count);
+    if (count < 0 || count > tutti_block_count(w->traits, size, data->space))
+        return refuse(w, "takes %d blocks of a buffer that has %d", count,
+                      tutti_block_count(w->traits, size, data->space));
+    if (w->traits->pairwise &&
+        (data->space == TUTTI_SCRATCH || data->from != 0 || data->to != data->whole))
+        return refuse(w, "uses scratch or a part of a block, which %s cannot", w->traits->name);
+    return true;
+}
+
+static bool has_distinct_peers(writer *w, const tutti_data *sources, int count)
+{
+    const int size = w->script->shape.size;
+    bool seen[size];
+
+    for (int i = 0; i < size; i++)
+        seen[i] = false;
+    for (int i = 0; i < count; i++) {
+        if (sources[i].space != TUTTI_PEER)
+            continue;
+        const int peer = wrap(sources[i].first, size);
+        if (seen[peer])
+            return refuse(w, "names rank %d twice in one fold", peer);
+        seen[peer] = true;
+    }
+    return true;
+}
+
+static bool is_legal(writer *w, const tutti_data *sink, const tutti_data *sources, int count)
+{
+    if (count < 1 || !sources)
+        return refuse(w, "folds no sources");
+    if (count > 1 && !w->traits->reduces)
+        return refuse(w, "reduces, which %s does not", w->traits->name);
+    if (sink->space == TUTTI_INPUT)
+        return refuse(w, "writes input block %d; use the output or scratch", sink->first);
+    if (sink->space == TUTTI_PEER && (count > 1 || sources->space == TUTTI_PEER))
+        return refuse(w, "sends what it does not hold; receive or reduce into scratch first");
+    if (w->traits->pairwise && sources->space == TUTTI_OUTPUT)
+        return refuse(w, "passes on output block %d, which %s cannot", sources->first,
+                      w->traits->name);
+
+    const int blocks = sink->space == TUTTI_PEER ? sources->count : sink->count;
+    for (int i = 0; i < count; i++)
+        if (!is_well_formed(w, &sources[i], blocks))
+            return false;
+    return is_well_formed(w, sink, blocks) && (count == 1 || has_distinct_peers(w, sources, count));
+}
+
+static bool has_same_place(const writer *w, const piece *a, const piece *b)
+{
+    const bool blocks_are_equal = w->traits == &tutti_operators[TUTTI_ALL_TO_ALL];
+
+    return a->span.from == b->span.from && a->span.to == b->span.to &&
+           (a->block == b->block || blocks_are_equal);
+}
+
+static bool note_operand(writer *w, const piece *p, const piece *model)
+{
+    tutti_script *script = w->script;
+
+    if (p->ref.space == TUTTI_SCRATCH)
+        script->layers = TUTTI_MAX(script->layers, p->ref.layer + 1);
+    if (p->ref.space == TUTTI_PEER || has_same_place(w, p, model))
+        return true;
+    return refuse(w, "moves data from %s to %s, but to another block or part, whose size may differ",
+                  tutti_ref_in_words(p->ref).text, tutti_ref_in_words(model->ref).text);
+}
+
+static bool make_room(writer *w, int source_count)
+{
+    tutti_script *script = w->script;
+    const size_t sources = script->sources.count + (size_t)source_count;
+
+    if (sources > TUTTI_MOST_OPERANDS)
+        return refuse(w, "has used more than %d operands", TUTTI_MOST_OPERANDS);
+    if (tutti_array_reserve(&script->sources, sources) &&
+        tutti_array_reserve(&script->verbs, script->verbs.count + 1))
+        return true;
+    w->status = tutti_fail_memory("a schedule");
+    return false;
+}
+
+static bool add_verb(writer *w, const tutti_data *sink, const tutti_data *sources, int count,
+                     int nth)
+{
+    tutti_script *script = w->script;
+    const piece to = piece_of(w, sink, nth);
+    const piece model = sink->space == TUTTI_PEER ? piece_of(w, sources, nth) : to;
+
+    if (model.span.from == model.span.to)
+        return true;
+    if (!make_room(w, count) || !note_operand(w, &to, &model))
+        return false;
+
+    const uint32_t first_source = (uint32_t)script->sources.count;
+    for (int i = 0; i < count; i++) {
+        const piece from = piece_of(w, &sources[i], nth);
+        if (!note_operand(w, &from, &model))
+            return false;
+        script->sources.at[script->sources.count++] = from.ref;
+    }
+    const bool is_incoming = w->traits->pairwise && model.ref.space == TUTTI_OUTPUT;
+    script->verbs.at[script->verbs.count++] = (tutti_verb){
+        .step = script->steps,
+        .block = model.block + (is_incoming ? script->shape.size : 0),
+        .span = model.span,
+        .sink = to.ref,
+        .first_source = first_source,
+        .source_count = (uint32_t)count,
+    };
+    return true;
+}
+
+static void assign(tutti_schedule *s, const tutti_data *sink, const tutti_data *sources, int count)
+{
+    writer *w = (writer *)s;
+
+    if (w->status != TUTTI_OK || !is_legal(w, sink, sources, count))
+        return;
+    const int blocks = sink->space == TUTTI_PEER ? sources->count : sink->count;
+    for (int nth = 0; nth < blocks; nth++)
+        if (!add_verb(w, sink, sources, count, nth))
+            return;
+}
+
+static void step(tutti_schedule *s)
+{
+    writer *w = (writer *)s;
+
+    if (w->script->steps < TUTTI_MOST_OPERANDS)
+        w->script->steps++;
+    else if (w->status == TUTTI_OK)
+        refuse(w, "has taken more than %d steps", TUTTI_MOST_OPERANDS);
+}
+
+static void decline(tutti_schedule *s, const char *reason)
+{
+    writer *w = (writer *)s;
+
+    if (w->status == TUTTI_OK)
+        w->status = tutti_fail_quietly(HCCL_E_NOT_SUPPORT, "it %.200s",
+                                       reason ? reason : "does not serve this number of ranks");
+}
+
+static void expand(writer *w, tutti_expand *function, tutti_operator op, half which)
+{
+    const tutti_script *script = w->script;
+    const tutti_shape shape = script->shape;
+
+    w->traits = &tutti_operators[op];
+    w->half = which;
+    w->first_layer = TUTTI_MAX(script->layers, 1);
+    function(&w->verbs, &shape);
+    if (script->verbs.count && script->verbs.at[script->verbs.count - 1].step == script->steps)
+        step(&w->verbs);
+}
+
+tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_shape *shape,
+                                tutti_script *script)
+{
+    const tutti_traits *traits = &tutti_operators[algorithm->op];
+    writer w = {.verbs = {assign, step, decline}, .script = script};
+
+    *script = (tutti_script){.traits = traits, .shape = *shape};
+    if (algorithm->then) {
+        expand(&w, algorithm->expand, traits->reduces ? TUTTI_REDUCE_SCATTER : TUTTI_SCATTER,
+               FIRST_HALF);
+        expand(&w, algorithm->then, traits->output_on_root ? TUTTI_GATHER : TUTTI_ALL_GATHER,
+               SECOND_HALF);
+    } else {
+        expand(&w, algorithm->expand, algorithm->op, UNDIVIDED);
+    }
+    if (w.status != TUTTI_OK)
+        tutti_script_free(script);
+    return w.status;
+}
+
+void tutti_script_free(tutti_script *script)
+{
+    free(script->verbs.at);
+    free(script->sources.at);
+    *script = (tutti_script){0};
+}

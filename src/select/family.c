@@ -1,0 +1,240 @@
+#include "select/family.h"
+
+#include "base/hash.h"
+#include "base/module.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_ENTRIES = 256, NONE = -1 };
+
+/* What a family gets for free, and from what. A row may build on those above it. */
+static const struct derivation {
+    tutti_operator op;
+    int from, then;
+} derivations[] = {
+    {TUTTI_ALL_REDUCE, TUTTI_REDUCE_SCATTER, TUTTI_ALL_GATHER},
+    {TUTTI_BROADCAST, TUTTI_SCATTER, TUTTI_ALL_GATHER},
+    {TUTTI_REDUCE, TUTTI_REDUCE_SCATTER, TUTTI_GATHER},
+    {TUTTI_ALL_GATHER_V, TUTTI_ALL_GATHER, NONE},
+    {TUTTI_REDUCE_SCATTER_V, TUTTI_REDUCE_SCATTER, NONE},
+    {TUTTI_ALL_TO_ALL, TUTTI_ALL_TO_ALL_V, NONE},
+    {TUTTI_ALL_TO_ALL_VC, TUTTI_ALL_TO_ALL_V, NONE},
+    {TUTTI_BARRIER, TUTTI_ALL_REDUCE, NONE},
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static tutti_plugin *loaded;
+
+#define refuse(...) tutti_fail_quietly(HCCL_E_PARA, __VA_ARGS__)
+
+static bool is_name(const char *text)
+{
+    const size_t length =
+        strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+    return text[length] == '\0' && length <= TUTTI_NAME_LENGTH;
+}
+
+/* With no variant, the first for that operator. */
+static const tutti_algorithm *find(const tutti_plugin *plugin, int op, const char *variant)
+{
+    for (size_t i = 0; i < plugin->algorithms.count; i++) {
+        const tutti_algorithm *algorithm = &plugin->algorithms.at[i];
+        if ((int)algorithm->op == op && (!variant || strcasecmp(algorithm->variant, variant) == 0))
+            return algorithm;
+    }
+    return NULL;
+}
+
+static tutti_status add_entry(tutti_plugin *plugin, const tutti_entry *entry, size_t number)
+{
+    const tutti_algorithm algorithm = {plugin->name,  entry->variant ? entry->variant : "",
+                                       entry->op,     entry->expand,
+                                       entry->then,   entry->strict};
+
+    if ((unsigned)entry->op >= TUTTI_OPERATORS || !entry->expand)
+        return refuse("its entry %zu lacks an operator or an expand function", number);
+    const tutti_traits *traits = &tutti_operators[entry->op];
+    if (entry->then && (traits->input_per_rank || traits->output_per_rank))
+        return refuse("its %s has a second half, which only AllReduce, Broadcast and Reduce can",
+                      traits->name);
+    if (!is_name(algorithm.variant))
+        return refuse("the variant of its entry %zu is not up to %d letters, digits and underscores",
+                      number, TUTTI_NAME_LENGTH);
+    if (find(plugin, (int)entry->op, algorithm.variant))
+        return refuse("it lists %s twice; give each a variant of its own", traits->name);
+    return tutti_array_push(&plugin->algorithms, algorithm) ? TUTTI_OK
+                                                            : tutti_fail_memory("a plugin");
+}
+
+static bool derive(tutti_plugin *plugin, const struct derivation *rule)
+{
+    if (find(plugin, (int)rule->op, NULL))
+        return true;
+
+    for (size_t i = 0, listed = plugin->algorithms.count; i < listed; i++) {
+        tutti_algorithm algorithm = plugin->algorithms.at[i];
+        if ((int)algorithm.op != rule->from)
+            continue;
+        if (rule->then != NONE) {
+            const tutti_algorithm *then = find(plugin, rule->then, algorithm.variant);
+            if (!then && !(then = find(plugin, rule->then, NULL)))
+                continue;
+            algorithm.then = then->expand;
+        }
+        algorithm.op = rule->op;
+        if (!tutti_array_push(&plugin->algorithms, algorithm))
+            return false;
+    }
+    return true;
+}
+
+static bool add_executor(tutti_plugin *plugin, const tutti_algorithm *algorithm, bool fused,
+                         bool direct)
+{
+    tutti_executor executor = {.algorithm = algorithm, .fused = fused, .direct = direct};
+
+    snprintf(executor.name, sizeof executor.name, "%s%sSole%s%s%s", fused ? "Aiv" : "Host",
+             tutti_operators[algorithm->op].name, algorithm->family, algorithm->variant,
+             direct ? "Mem2Mem" : "");
+    executor.id = (uint32_t)(tutti_hash_text(TUTTI_HASH_START, executor.name) >> 8) & 0xffffff;
+    return tutti_array_push(&plugin->executors, executor);
+}
+
+static bool add_executors(tutti_plugin *plugin, const tutti_algorithm *algorithm)
+{
+    if (!add_executor(plugin, algorithm, false, false) ||
+        !add_executor(plugin, algorithm, true, false))
+        return false;
+    return algorithm->op == TUTTI_BARRIER || (add_executor(plugin, algorithm, false, true) &&
+                                              add_executor(plugin, algorithm, true, true));
+}
+
+static uint64_t hash_sample(uint64_t hash, const tutti_algorithm *algorithm, int size)
+{
+    const tutti_shape shape = {.rank = 1, .size = size};
+    tutti_script script;
+
+    if (tutti_script_write(algorithm, &shape, &script) != TUTTI_OK)
+        return hash;
+    hash = tutti_hash(hash, script.verbs.at, script.verbs.count * sizeof *script.verbs.at);
+    hash = tutti_hash(hash, script.sources.at, script.sources.count * sizeof *script.sources.at);
+    tutti_script_free(&script);
+    return hash;
+}
+
+static uint64_t fingerprint_of(const tutti_plugin *plugin, size_t listed)
+{
+    uint64_t hash = TUTTI_HASH_START;
+    tutti_failure users_latest; /* a sample may be declined, and that is no failure of theirs */
+
+    tutti_failure_keep(&users_latest, TUTTI_OK);
+    for (size_t i = 0; i < plugin->executors.count; i++)
+        hash = tutti_hash_text(hash, plugin->executors.at[i].name);
+    for (size_t i = 0; i < listed; i++)
+        hash = hash_sample(hash_sample(hash, &plugin->algorithms.at[i], 4),
+                           &plugin->algorithms.at[i], 6);
+    (void)tutti_failure_raise(&users_latest);
+    return hash;
+}
+
+static tutti_status read_family(tutti_plugin *plugin, const tutti_family *family)
+{
+    for (size_t i = 0; i < family->entry_count; i++) {
+        tutti_entry entry = {0}; /* an older plugin's entries are shorter */
+        memcpy(&entry, (const char *)family->entries + i * family->entry_bytes,
+               family->entry_bytes);
+        const tutti_status status = add_entry(plugin, &entry, i);
+        if (status != TUTTI_OK)
+            return status;
+    }
+    for (size_t i = 0; i < TUTTI_COUNT(derivations); i++)
+        if (!derive(plugin, &derivations[i]))
+            return tutti_fail_memory("a plugin");
+    for (size_t i = 0; i < plugin->algorithms.count; i++)
+        if (!add_executors(plugin, &plugin->algorithms.at[i]))
+            return tutti_fail_memory("a plugin");
+    plugin->fingerprint = fingerprint_of(plugin, family->entry_count);
+    return TUTTI_OK;
+}
+
+static tutti_status check_descriptor(const tutti_family *family)
+{
+    if (family->abi > TUTTI_ALGORITHM_ABI)
+        return refuse("it was built for plugin ABI %u, but this library knows only up to %d; "
+                      "rebuild it against this Tutti, or upgrade Tutti",
+                      family->abi, TUTTI_ALGORITHM_ABI);
+    if (family->abi == 0 || family->entry_bytes > sizeof(tutti_entry) || !family->entries ||
+        family->entry_count == 0 || family->entry_count > MOST_ENTRIES)
+        return refuse("its descriptor is damaged; declare it with TUTTI_FAMILY and 1 to %d entries",
+                      MOST_ENTRIES);
+    if (!family->name || !*family->name || !is_name(family->name))
+        return refuse("its family's name is not 1 to %d letters, digits and underscores",
+                      TUTTI_NAME_LENGTH);
+    return TUTTI_OK;
+}
+
+/* The caller holds the lock. */
+static tutti_status adopt(const tutti_family *family, const char *file, const tutti_plugin **result)
+{
+    tutti_status status = check_descriptor(family);
+    if (status != TUTTI_OK)
+        return status;
+    tutti_plugin *plugin = malloc(sizeof *plugin);
+    if (!plugin)
+        return tutti_fail_memory("a plugin");
+
+    *plugin = (tutti_plugin){.name = family->name, .file = strdup(file), .next = loaded};
+    status = plugin->file ? read_family(plugin, family) : tutti_fail_memory("a plugin");
+    if (status == TUTTI_OK) {
+        *result = loaded = plugin;
+        return TUTTI_OK;
+    }
+    free(plugin->executors.at);
+    free(plugin->algorithms.at);
+    free(plugin->file);
+    free(plugin);
+    return status;
+}
+
+tutti_status tutti_plugin_adopt(const tutti_family *family, const char *file,
+                                const tutti_plugin **plugin)
+{
+    pthread_mutex_lock(&lock);
+    const tutti_status status = adopt(family, file, plugin);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static tutti_status find_or_load(const char *file, const tutti_plugin **plugin)
+{
+    for (*plugin = loaded; *plugin; *plugin = (*plugin)->next)
+        if (strcmp((*plugin)->file, file) == 0)
+            return TUTTI_OK;
+
+    const void *family;
+    const tutti_status status = tutti_module_load(file, "tutti_algorithm_family", &family);
+    return status == TUTTI_OK ? adopt(family, file, plugin) : status;
+}
+
+tutti_status tutti_plugin_load(const char *file, const tutti_plugin **plugin)
+{
+    pthread_mutex_lock(&lock);
+    const tutti_status status = find_or_load(file, plugin);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+const char *tutti_executor_name(uint32_t id)
+{
+    pthread_mutex_lock(&lock);
+    const tutti_plugin *plugin = loaded;
+    pthread_mutex_unlock(&lock);
+
+    for (; plugin; plugin = plugin->next)
+        for (size_t i = 0; i < plugin->executors.count; i++)
+            if (plugin->executors.at[i].id == id)
+                return plugin->executors.at[i].name;
+    return NULL;
+}

@@ -1,0 +1,180 @@
+#include "select/registry.h"
+
+#include "base/hash.h"
+#include "base/module.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *alias, *family;
+} aliases[] = {{"Mesh1D", "Mesh"}, {"fullmesh", "Mesh"}, {"H-D_R", "RHD"}};
+
+static void warn_once(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static TUTTI_ARRAY(uint64_t) said;
+    const uint64_t hash = tutti_hash_text(TUTTI_HASH_START, text);
+    size_t i = 0;
+
+    pthread_mutex_lock(&lock);
+    while (i < said.count && said.at[i] != hash)
+        i++;
+    if (i == said.count && tutti_array_push(&said, hash))
+        tutti_log(TUTTI_LOG_WARN, "%s", text);
+    pthread_mutex_unlock(&lock);
+}
+
+static tutti_status add_refusal(tutti_registry *registry, const char *name, size_t name_length,
+                                const char *reason)
+{
+    const tutti_refusal refusal = {strndup(name, name_length), strdup(reason)};
+
+    if (refusal.name && refusal.reason && tutti_array_push(&registry->refusals, refusal))
+        return TUTTI_OK;
+    free(refusal.name);
+    free(refusal.reason);
+    return tutti_fail_memory("the list of plugins");
+}
+
+static tutti_status refuse(tutti_registry *registry, const char *name, size_t name_length,
+                           const char *file, const char *reason)
+{
+    char sentence[TUTTI_MESSAGE_BYTES];
+
+    snprintf(sentence, sizeof sentence, "%.500s is not used: %.500s", file, reason);
+    warn_once(sentence);
+    return add_refusal(registry, name, name_length, sentence);
+}
+
+static tutti_status insert(tutti_registry *registry, const tutti_plugin *plugin)
+{
+    size_t place = 0;
+
+    for (size_t i = 0; i < registry->plugins.count; i++) {
+        const int order = strcasecmp(registry->plugins.at[i]->name, plugin->name);
+        if (order == 0) {
+            tutti_log(TUTTI_LOG_INFO, "%s hides %s", registry->plugins.at[i]->file, plugin->file);
+            return TUTTI_OK;
+        }
+        place += order < 0;
+    }
+    if (registry->plugins.count == TUTTI_MOST_FAMILIES)
+        return refuse(registry, plugin->name, SIZE_MAX, plugin->file,
+                      "128 families are loaded already; shorten TUTTI_PLUGIN_PATH");
+    if (!tutti_array_push(&registry->plugins, plugin))
+        return tutti_fail_memory("the list of plugins");
+
+    for (size_t i = registry->plugins.count - 1; i > place; i--)
+        registry->plugins.at[i] = registry->plugins.at[i - 1];
+    registry->plugins.at[place] = plugin;
+    return TUTTI_OK;
+}
+
+static tutti_status add_file(tutti_registry *registry, const char *file)
+{
+    const char *name = tutti_file_name(file);
+    const tutti_plugin *plugin;
+
+    if (strncmp(name, TUTTI_TRANSPORT_PREFIX, strlen(TUTTI_TRANSPORT_PREFIX)) == 0)
+        return TUTTI_OK;
+    if (tutti_plugin_load(file, &plugin) == TUTTI_OK)
+        return insert(registry, plugin);
+    return refuse(registry, name, strlen(name) - strlen(".so"), file, tutti_error_message());
+}
+
+tutti_status tutti_registry_open(tutti_registry *registry, const char *search_path)
+{
+    tutti_files files;
+    tutti_status status = tutti_modules_list(search_path, &files);
+
+    *registry = (tutti_registry){0};
+    for (size_t i = 0; status == TUTTI_OK && i < files.count; i++)
+        status = add_file(registry, files.at[i]);
+    tutti_files_free(&files);
+    return status;
+}
+
+tutti_status tutti_registry_copy(tutti_registry *copy, const tutti_registry *registry)
+{
+    tutti_status status = TUTTI_OK;
+
+    *copy = (tutti_registry){0};
+    for (size_t i = 0; status == TUTTI_OK && i < registry->plugins.count; i++)
+        status = insert(copy, registry->plugins.at[i]);
+    for (size_t i = 0; status == TUTTI_OK && i < registry->refusals.count; i++)
+        status = add_refusal(copy, registry->refusals.at[i].name, SIZE_MAX,
+                             registry->refusals.at[i].reason);
+    return status;
+}
+
+void tutti_registry_close(tutti_registry *registry)
+{
+    for (size_t i = 0; i < registry->refusals.count; i++) {
+        free(registry->refusals.at[i].name);
+        free(registry->refusals.at[i].reason);
+    }
+    free(registry->refusals.at);
+    free((void *)registry->plugins.at);
+    *registry = (tutti_registry){0};
+}
+
+tutti_status tutti_registry_refuse(tutti_registry *registry, size_t index, const char *reason)
+{
+    const tutti_plugin *plugin = registry->plugins.at[index];
+
+    registry->plugins.count--;
+    for (size_t i = index; i < registry->plugins.count; i++)
+        registry->plugins.at[i] = registry->plugins.at[i + 1];
+    return refuse(registry, plugin->name, SIZE_MAX, plugin->file, reason);
+}
+
+static bool look_in(const tutti_plugin *plugin, const char *word, tutti_meaning *meaning)
+{
+    *meaning = (tutti_meaning){.plugin = plugin};
+    for (size_t i = 0; i < plugin->executors.count; i++)
+        if (strcasecmp(plugin->executors.at[i].name, word) == 0)
+            meaning->executor = &plugin->executors.at[i];
+    return meaning->executor || strcasecmp(plugin->name, word) == 0;
+}
+
+static bool speaks_of(const char *word, const char *family)
+{
+    const char *sole = strcasestr(word, "Sole");
+
+    return strcasecmp(word, family) == 0 ||
+           (sole && strncasecmp(sole + strlen("Sole"), family, strlen(family)) == 0);
+}
+
+static tutti_status explain_absence(const tutti_registry *registry, const char *word)
+{
+    char families[TUTTI_MESSAGE_BYTES / 2] = "";
+
+    for (size_t i = 0; i < registry->refusals.count; i++)
+        if (speaks_of(word, registry->refusals.at[i].name))
+            return tutti_fail(HCCL_E_PARA, "\"%.100s\" is not available. %s", word,
+                              registry->refusals.at[i].reason);
+
+    for (size_t i = 0; i < registry->plugins.count; i++) {
+        const size_t used = strlen(families);
+        snprintf(families + used, sizeof families - used, "%s%s", i ? ", " : "",
+                 registry->plugins.at[i]->name);
+    }
+    return tutti_fail(HCCL_E_PARA,
+                      "no algorithm is named \"%.100s\"; name a family (%s) or an executor that "
+                      "`tutti info` lists, or add the plugin's folder to TUTTI_PLUGIN_PATH",
+                      word, families);
+}
+
+tutti_status tutti_registry_find(const tutti_registry *registry, const char *word,
+                                 tutti_meaning *meaning)
+{
+    for (size_t i = 0; i < TUTTI_COUNT(aliases); i++)
+        if (strcasecmp(word, aliases[i].alias) == 0)
+            word = aliases[i].family;
+    for (size_t i = 0; i < registry->plugins.count; i++)
+        if (look_in(registry->plugins.at[i], word, meaning))
+            return TUTTI_OK;
+    return explain_absence(registry, word);
+}
