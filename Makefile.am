@@ -37,7 +37,7 @@ all-local: lib/libtutti.la
 
 include $(top_srcdir)/include/local.mk
 include $(top_srcdir)/src/local.mk
-include $(top_srcdir)/src/api/acl.mk
+include $(top_srcdir)/src/analyze/local.mk
 include $(top_srcdir)/src/kernel/local.mk
 include $(top_srcdir)/src/cli/local.mk
 include $(top_srcdir)/algorithms/local.mk
