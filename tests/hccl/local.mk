@@ -1,0 +1,70 @@
+# The HCCL interface as a program sees it. harness/job.h tells how to repeat or narrow a run.
+check_LTLIBRARIES += %D%/libharness.la
+tests_hccl_libharness_la_SOURCES = \
+	%D%/harness/buffer.c %D%/harness/buffer.h \
+	%D%/harness/call.h \
+	%D%/harness/draw.c %D%/harness/draw.h \
+	%D%/harness/executors.c %D%/harness/executors.h \
+	%D%/harness/job.c %D%/harness/job.h \
+	%D%/harness/numbers.c %D%/harness/numbers.h \
+	%D%/harness/operations.c %D%/harness/operations.h \
+	%D%/harness/random.h \
+	%D%/harness/reference.c %D%/harness/reference.h \
+	%D%/harness/trial.c %D%/harness/trial.h
+HCCL_TEST_LIBS = %D%/libharness.la $(USER_LIBS)
+
+check_LTLIBRARIES += %D%/hollow.la
+tests_hccl_hollow_la_SOURCES = %D%/hollow.c
+tests_hccl_hollow_la_LDFLAGS = $(PLUGIN_LINK) -rpath /nowhere
+
+HCCL_TESTS = \
+	%D%/reference \
+	%D%/shapes \
+	%D%/types \
+	%D%/sequences \
+	%D%/streams \
+	%D%/forcing \
+	%D%/paths \
+	%D%/arguments \
+	%D%/faults \
+	%D%/creation \
+	%D%/lifecycle \
+	%D%/damaged
+check_PROGRAMS += $(HCCL_TESTS)
+TESTS += $(HCCL_TESTS)
+
+tests_hccl_reference_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_reference_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_shapes_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_shapes_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_types_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_types_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_sequences_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_sequences_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_streams_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_streams_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_forcing_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_forcing_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_paths_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_paths_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_arguments_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_arguments_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_faults_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_faults_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_creation_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_creation_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_lifecycle_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_lifecycle_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_damaged_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_damaged_LDFLAGS = $(TEST_LINK)

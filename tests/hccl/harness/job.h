@@ -1,0 +1,71 @@
+/* job.h - runs a function on several ranks, as one TAP test.
+ *
+ * Every job gets fresh processes, so the test program itself must not call the library. The first
+ * expectation that fails ends the whole job; so do a crash, the watchdog, and output on stdout.
+ *
+ *   TUTTI_TEST_SEED=N      draws other random numbers
+ *   TUTTI_TEST_ONLY=TEXT   skips the jobs whose promise lacks TEXT; the rest draw the same numbers
+ */
+#ifndef HARNESS_JOB_H
+#define HARNESS_JOB_H
+
+#include "../../tap.h"
+
+#include <tutti/tutti.h>
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+
+enum { MOST_RANKS = 16, KIB = 1024, MIB = 1024 * KIB };
+
+typedef struct rank {
+    int id, size;
+    HcclComm comm;
+    aclrtStream stream;
+    const void *subject;  /* the job's */
+    uint64_t common_dice; /* a generator that starts alike on all ranks */
+    uint64_t own_dice;    /* and one that does not */
+    uint64_t digest;      /* of the results so far that all ranks must have bit for bit */
+} rank;
+
+typedef struct job {
+    void (*body)(rank *self);
+    int size;
+    bool threads; /* ranks are threads of one process */
+    bool bare;    /* the body gets no communicator, and ranks do not meet after it */
+    const void *subject;
+    struct {
+        const char *name, *value;
+    } setting;          /* an environment variable; no others of the library's are inherited */
+    const char *logged; /* text that must appear on stderr */
+} job;
+
+void test_job(job spec, const char *promise, ...) TAP_PRINTF(2);
+
+/* "processes" or "threads", for promises. */
+const char *kind_of_ranks(bool threads);
+
+/* ---- For bodies ---- */
+
+/* Says what this rank is about to do, for the report if it fails or hangs. */
+void doing(const char *format, ...) TAP_PRINTF(1);
+
+_Noreturn void fail(const char *format, ...) TAP_PRINTF(1);
+
+#define expect(condition) ((condition) ? (void)0 : fail("%s:%d: not true: %s", HERE, #condition))
+
+/* For an HcclResult or an aclError. A failure's message must mention `word`, in any case. */
+#define expect_success(call) expect_result(call, 0, "", HERE, #call)
+#define expect_failure(call, code, word) expect_result(call, code, word, HERE, #call)
+
+#define HERE __FILE__, __LINE__
+void expect_result(int got, int wanted, const char *word, const char *file, int line,
+                   const char *call);
+
+/* Every rank calls the following together. The first three do not use the library. */
+void meet(void);
+void exchange(const rank *self, uint64_t mine, uint64_t all[MOST_RANKS]);
+void expect_same_digest(const rank *self);
+HcclRootInfo share_root_info(const rank *self);
+HcclComm join(const rank *self, const HcclCommConfig *config); /* `config` may be NULL */
+
+#endif

@@ -1,0 +1,161 @@
+#include "trial.h"
+
+#include "random.h"
+#include "reference.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void announce(const trial *t, const char *stage)
+{
+    static const char *const reductions[] = {"sum", "prod", "max", "min"};
+    static const char *const kinds[] = {"whole", "fractions", "extremes"};
+    static const char *const placements[] = {"apart", "in place", "in another block", "shifted"};
+    static const char *const memories[] = {"malloc", "aclrtMalloc"};
+    const call *what = &t->call;
+
+    doing("%s %s of %" PRIu64 " %s (%s, %s), %s, from %s+%u to %s+%u; executor \"%s\"", stage,
+          what->operation->name, what->count, what->type->name, reductions[what->reduction],
+          kinds[what->values], placements[what->placement], memories[what->input.device],
+          what->input.skew, memories[what->output.device], what->output.skew, t->executor);
+}
+
+static void place_apart(trial *t)
+{
+    const size_t width = t->call.type->bytes;
+
+    t->input = buffer_create(t->call.input, t->layout.input_count * width);
+    t->output = buffer_create(t->call.output, t->layout.output_count * width);
+    t->arguments.input = t->input.data;
+    t->arguments.output = t->output.data;
+}
+
+static void place_together(trial *t)
+{
+    const uint64_t inputs = t->layout.input_count, outputs = t->layout.output_count;
+    const size_t width = t->call.type->bytes;
+    const int block = (t->rank->id + (t->call.placement == OTHER_BLOCK)) % t->rank->size;
+    const uint64_t shift = t->call.placement == SHIFTED;
+    const uint64_t input_at = inputs < outputs ? block * inputs : 0;
+    const uint64_t output_at = (outputs < inputs ? block * outputs : 0) + shift;
+    const uint64_t larger = inputs > outputs ? inputs : outputs;
+
+    t->input = buffer_create(t->call.input, (larger + shift) * width);
+    t->arguments.input = t->input.data + input_at * width;
+    t->arguments.output = t->input.data + output_at * width;
+}
+
+trial trial_prepare(rank *self, call what)
+{
+    if (what.seed == 0)
+        what.seed = draw(&self->common_dice);
+
+    trial t = {.rank = self,
+               .call = what,
+               .layout = what.operation->lay_out(&what, self),
+               .arguments = {.count = what.count,
+                             .type = what.type->id,
+                             .reduction = what.reduction,
+                             .comm = self->comm,
+                             .stream = self->stream}};
+    if (what.placement == APART) {
+        place_apart(&t);
+        buffer_seal(&t.output);
+    } else {
+        place_together(&t);
+    }
+    fill_input(&what, self->id, t.arguments.input, t.layout.input_count);
+    buffer_seal(&t.input);
+    return t;
+}
+
+HcclResult trial_issue(trial *t)
+{
+    announce(t, "issuing");
+    const HcclResult result = t->call.operation->issue(&t->arguments);
+    if (result == HCCL_SUCCESS) {
+        snprintf(t->executor, sizeof t->executor, "%s",
+                 tutti_comm_last_algorithm(t->arguments.comm));
+        announce(t, "awaiting");
+    }
+    return result;
+}
+
+void trial_verify_untouched(trial *t)
+{
+    if (t->call.placement == APART) {
+        buffer_check_and_destroy(&t->input, "input");
+        buffer_check_and_destroy(&t->output, "output");
+    } else {
+        buffer_check_and_destroy(&t->input, "buffer");
+    }
+}
+
+static const char *start_of(const trial *t, const span *part)
+{
+    return (const char *)t->arguments.output + part->target * t->call.type->bytes;
+}
+
+void trial_abandon(trial *t)
+{
+    buffer *written = t->call.placement == APART ? &t->output : &t->input;
+
+    for (int i = 0; i < t->layout.span_count; i++) {
+        const span *part = &t->layout.spans[i];
+        buffer_excuse(written, start_of(t, part), part->count * t->call.type->bytes);
+    }
+    trial_verify_untouched(t);
+}
+
+static uint64_t digest_of(const char *data, size_t bytes)
+{
+    uint64_t digest = 0, word;
+    size_t i = 0;
+
+    for (; i + sizeof word <= bytes; i += sizeof word) {
+        memcpy(&word, data + i, sizeof word);
+        digest += mix(word, i);
+    }
+    for (; i < bytes; i++)
+        digest += mix((unsigned char)data[i], i);
+    return digest;
+}
+
+uint64_t trial_verify(trial *t)
+{
+    uint64_t digest = 0;
+
+    announce(t, "verifying");
+    for (int i = 0; i < t->layout.span_count; i++) {
+        const span *part = &t->layout.spans[i];
+        expect_span(&t->call, t->rank->size, part, start_of(t, part));
+        digest = mix(digest, digest_of(start_of(t, part), part->count * t->call.type->bytes));
+    }
+    if (t->call.operation->same_everywhere)
+        t->rank->digest = mix(t->rank->digest, digest);
+    trial_abandon(t);
+    return digest;
+}
+
+trial trial_start(rank *self, call what)
+{
+    trial t = trial_prepare(self, what);
+
+    expect_success(trial_issue(&t));
+    return t;
+}
+
+uint64_t run(rank *self, call what)
+{
+    trial t = trial_start(self, what);
+
+    if (self->stream)
+        expect_success(aclrtSynchronizeStream(self->stream));
+    return trial_verify(&t);
+}
+
+void expect_working(rank *self)
+{
+    for (int i = 0; i < OPERATION_COUNT; i++)
+        run(self, call_with_blocks(&operations[i], self, 100));
+}

@@ -1,0 +1,2 @@
+/* A shared object that loads, but is no plugin. */
+const int hollow_is_no_descriptor = 1;

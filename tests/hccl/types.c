@@ -1,0 +1,141 @@
+/* Every type and reduction, on every executor and instruction set, and the bits that they give. */
+#include "harness/draw.h"
+#include "harness/executors.h"
+#include "harness/random.h"
+#include "harness/trial.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+
+static const char *const isas[] = {"scalar", "avx2", "avx512"};
+
+/* Each needs the one before it. */
+static size_t count_usable_isas(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return 3;
+    if (__builtin_cpu_supports("avx2"))
+        return 2;
+#endif
+    return 1;
+}
+
+static void run_every_type(rank *self, const operation *op)
+{
+    const int reductions = op->reduces ? REDUCTION_COUNT : 1;
+
+    for (const data_type *type = data_types; type < data_types + TYPE_COUNT; type++) {
+        for (int reduction = 0; reduction < reductions && accepts(op, type); reduction++) {
+            call what = {.operation = op, .type = type, .reduction = (HcclReduceOp)reduction};
+            what.count = 1 + draw_below(&self->common_dice, 600);
+            what.values = (values)draw_below(&self->common_dice, VALUES_COUNT);
+            run(self, what);
+        }
+    }
+}
+
+static void every_type_on_every_executor(rank *self)
+{
+    for (const executor *forced = NULL; next_executor(self->subject, &forced);) {
+        force(self, forced->name);
+        run_every_type(self, forced->operation);
+        expect_same_digest(self);
+    }
+}
+
+/* Three ranks are the fewest with a partial result. It is fp32, so it needs more room than its
+ * block, and these blocks are long enough for that to take several passes. */
+static void long_narrow_floats(rank *self)
+{
+    for (const executor *forced = NULL; next_executor(self->subject, &forced);) {
+        call what = call_with_blocks(forced->operation, self, 1100 * KIB);
+        what.type = type_of(HCCL_DATA_TYPE_BFP16);
+        what.input.device = what.output.device = true;
+        force(self, forced->name);
+        run(self, what);
+        what.type = type_of(HCCL_DATA_TYPE_FP8E4M3);
+        what.placement = IN_PLACE;
+        run(self, what);
+    }
+}
+
+/* Calls `what` twice: plainly, and then with all that may differ between ranks and runs. */
+static void expect_repeatable(rank *plain, rank *varied, call what)
+{
+    const uint64_t digest = run(plain, what);
+    trial again = trial_prepare(varied, draw_buffers(varied, what));
+
+    fesetround(varied->id % 2 ? FE_UPWARD : FE_TOWARDZERO);
+    expect_success(trial_issue(&again));
+    expect_success(aclrtSynchronizeStream(varied->stream));
+    fesetround(FE_TONEAREST);
+    expect(trial_verify(&again) == digest);
+}
+
+static void same_bits_whatever_differs(rank *self)
+{
+    static const HcclDataType floats[] = {HCCL_DATA_TYPE_FP32, HCCL_DATA_TYPE_FP64,
+                                          HCCL_DATA_TYPE_BFP16};
+    rank varied = *self;
+
+    setenv("TUTTI_ISA", isas[self->id % count_usable_isas()], 1);
+    varied.comm = join(self, NULL);
+    for (const executor *forced = NULL; next_executor(self->subject, &forced);) {
+        force(self, forced->name);
+        force(&varied, forced->name);
+        for (size_t i = 0; i < LENGTH(floats); i++) {
+            call what = call_with_blocks(forced->operation, self, 70 * KIB);
+            what.type = type_of(floats[i]);
+            what.values = FRACTIONS;
+            what.seed = draw(&self->common_dice);
+            expect_repeatable(self, &varied, what);
+        }
+    }
+    meet();
+    expect_success(HcclCommDestroy(varied.comm));
+}
+
+static void every_type_on_drawn_executors(rank *self)
+{
+    for (const operation *op = operations; op < operations + OPERATION_COUNT; op++) {
+        force(self, draw_executor(&self->common_dice, op)->name);
+        if (op->has_data)
+            run_every_type(self, op);
+    }
+}
+
+static void test_isas(const operation *op)
+{
+    for (size_t i = 0; i < LENGTH(isas); i++) {
+        if (i < count_usable_isas())
+            test_job((job){every_type_on_every_executor, 3, .subject = op,
+                           .setting = {"TUTTI_ISA", isas[i]}},
+                     "%s is right for every type and reduction with %s", op->name, isas[i]);
+        else
+            tap_skip(isas[i], "this CPU lacks it");
+    }
+}
+
+int main(void)
+{
+    static const int sizes[] = {1, 2, 4, 5, 6, 7, 8, 9, 16};
+
+    load_executors();
+    for (const operation *op = operations; op < operations + OPERATION_COUNT; op++) {
+        if (op->has_data)
+            test_isas(op);
+        if (!op->reduces)
+            continue;
+        test_job((job){long_narrow_floats, 3, .subject = op},
+                 "%s rounds narrow floats once, in long messages too", op->name);
+        test_job((job){same_bits_whatever_differs, 5, .subject = op},
+                 "%s gives the same bits whatever the memory, instruction set and rounding mode",
+                 op->name);
+    }
+    for (size_t i = 0; i < LENGTH(sizes); i++)
+        test_job((job){every_type_on_drawn_executors, .size = sizes[i]},
+                 "every type and reduction is right on %d ranks", sizes[i]);
+    return tap_done();
+}
