@@ -28,6 +28,12 @@ AC_SUBST([TUTTI_CFLAGS])
 AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl is missing; install libltdl-dev])])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
   [AC_MSG_ERROR([hwloc 2 is missing; install libhwloc-dev])])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.7], [],
+  [AC_MSG_ERROR([Jansson is missing; install libjansson-dev])])
+
+# Only bench/compare and some tests use MPI.
+PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 
 AC_CONFIG_FILES([Makefile tutti.pc])
 AC_OUTPUT
@@ -37,4 +43,5 @@ AC_MSG_NOTICE([
   Tutti $PACKAGE_VERSION
   prefix      $prefix
   compiler    $CC $CFLAGS
+  Open MPI    $have_mpi (for bench/compare and some tests; from libopenmpi-dev)
 ])

@@ -1,0 +1,25 @@
+# What the command shares with the programs in bench/. It uses only the public headers.
+noinst_LTLIBRARIES += %D%/libtools.la
+src_cli_libtools_la_SOURCES = \
+	%D%/args.c %D%/args.h \
+	%D%/binding.c %D%/binding.h \
+	%D%/keeper.c %D%/keeper.h \
+	%D%/launch.c %D%/launch.h \
+	%D%/member.c %D%/member.h \
+	%D%/operators.c %D%/operators.h \
+	%D%/spawn.c %D%/spawn.h \
+	%D%/types.c %D%/types.h \
+	%D%/workload.c %D%/workload.h
+src_cli_libtools_la_CFLAGS = $(AM_CFLAGS) $(HWLOC_CFLAGS) -ftree-vectorize
+src_cli_libtools_la_LIBADD = $(HWLOC_LIBS) -lm
+TOOL_LIBS = %D%/libtools.la lib/libtutti.la
+
+bin_PROGRAMS += bin/tutti
+bin_tutti_SOURCES = \
+	%D%/main.c %D%/cli.h \
+	%D%/bench.c \
+	%D%/bench_options.c %D%/bench_options.h \
+	%D%/bench_report.c %D%/bench_report.h \
+	%D%/run.c
+bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
+bin_tutti_LDADD = $(TOOL_LIBS) $(JANSSON_LIBS)

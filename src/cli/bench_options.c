@@ -1,0 +1,145 @@
+#include "cli/bench_options.h"
+
+#include "cli/args.h"
+
+#include <err.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define DEFAULT_MIN_BYTES ((size_t)8)
+#define DEFAULT_MAX_BYTES ((size_t)32 << 20)
+
+static const char usage[] =
+    "Usage: tutti bench OPERATOR [OPTION]...\n"
+    "Times an operator over a range of sizes, and verifies its results. It starts its own\n"
+    "ranks, unless it runs under `tutti run`.\n"
+    "\n"
+    "  -n, --ranks N          the number of ranks (2)\n"
+    "  -b, --minbytes SIZE    the first size of the larger buffer, such as 8, 32K or 1G (8)\n"
+    "  -e, --maxbytes SIZE    the last (32M)\n"
+    "  -f, --stepfactor N     multiply the size by N each time (2)\n"
+    "  -i, --stepbytes SIZE   add SIZE instead\n"
+    "  -d, --datatype TYPE    one of the types below, or all (float)\n"
+    "  -o, --op REDUCTION     sum, prod, max, min or all (sum)\n"
+    "  -w, --warmup_iters N   calls before the timing (5)\n"
+    "      --iters N          timed calls (20)\n"
+    "      --alg NAMES        force families or executors, which `tutti info` lists\n"
+    "      --mem malloc|acl   ordinary memory, or that of aclrtMalloc (malloc)\n"
+    "      --bind cores|none  as for `tutti run` (cores)\n"
+    "      --json             print one JSON object instead of the table\n"
+    "\n"
+    "A time is the slowest rank's mean for a call and the wait for its stream. The exit status\n"
+    "is 1 if any result is wrong.\n";
+
+static const struct option long_options[] = {
+    {"ranks", required_argument, NULL, 'n'},
+    {"minbytes", required_argument, NULL, 'b'},
+    {"maxbytes", required_argument, NULL, 'e'},
+    {"stepfactor", required_argument, NULL, 'f'},
+    {"stepbytes", required_argument, NULL, 'i'},
+    {"datatype", required_argument, NULL, 'd'},
+    {"op", required_argument, NULL, 'o'},
+    {"warmup_iters", required_argument, NULL, 'w'},
+    {"iters", required_argument, NULL, 'I'},
+    {"alg", required_argument, NULL, 'A'},
+    {"mem", required_argument, NULL, 'M'},
+    {"bind", required_argument, NULL, 'B'},
+    {"json", no_argument, NULL, 'J'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static void print_usage(void)
+{
+    printf("%s\nOperators:", usage);
+    for (const cli_operator *op = cli_operators; op->name; op++)
+        printf(" %s", op->name);
+    printf("\nTypes:");
+    for (const cli_type *type = cli_types; type->name; type++)
+        printf(" %s", type->name);
+    printf("\n");
+}
+
+static bool is_all(const char *text)
+{
+    return strcasecmp(text, "all") == 0;
+}
+
+static void apply(bench_options *options, int option, const char *value)
+{
+    switch (option) {
+    case 'n':
+        options->ranks = cli_parse_int("-n", value, 1, CLI_MAX_RANKS);
+        break;
+    case 'b':
+        options->min_bytes = cli_parse_size("-b", value);
+        break;
+    case 'e':
+        options->max_bytes = cli_parse_size("-e", value);
+        break;
+    case 'f':
+        options->step_factor = cli_parse_int("-f", value, 2, 1 << 20);
+        break;
+    case 'i':
+        options->step_bytes = cli_parse_size("-i", value);
+        break;
+    case 'd':
+        options->type = is_all(value) ? BENCH_ALL : CLI_PARSE_NAME("-d", value, cli_types);
+        break;
+    case 'o':
+        options->reduction =
+            is_all(value) ? BENCH_ALL : CLI_PARSE_NAME("-o", value, cli_reduction_names);
+        break;
+    case 'w':
+        options->warmups = cli_parse_int("-w", value, 0, INT_MAX);
+        break;
+    case 'I':
+        options->iterations = cli_parse_int("--iters", value, 1, INT_MAX);
+        break;
+    case 'A':
+        options->algorithm = value;
+        break;
+    case 'M':
+        options->memory = CLI_PARSE_NAME("--mem", value, cli_memory_names);
+        break;
+    case 'B':
+        options->bind = CLI_PARSE_NAME("--bind", value, cli_bind_names);
+        break;
+    case 'J':
+        options->json = true;
+        break;
+    default:
+        print_usage();
+        exit(EXIT_SUCCESS);
+    }
+}
+
+/* An end of the range that was not given yields to the one that was. */
+static void settle_sizes(bench_options *options)
+{
+    if (!options->max_bytes)
+        options->max_bytes = MAX(options->min_bytes, DEFAULT_MAX_BYTES);
+    if (!options->min_bytes)
+        options->min_bytes = MIN(options->max_bytes, DEFAULT_MIN_BYTES);
+    if (options->min_bytes > options->max_bytes)
+        errx(CLI_EXIT_USAGE, "-b is %s, but must not exceed -e, which is %s",
+             cli_format_size(options->min_bytes).text, cli_format_size(options->max_bytes).text);
+}
+
+bench_options bench_parse_options(int argc, char **argv)
+{
+    static const char letters[] = ":n:b:e:f:i:d:o:w:h";
+    bench_options options = {.step_factor = 2, .warmups = 5, .iterations = 20};
+
+    for (int option; (option = cli_next_option(argc, argv, letters, long_options)) != -1;)
+        apply(&options, option, optarg);
+    if (optind != argc - 1)
+        errx(CLI_EXIT_USAGE, "name one operator; write, for example, tutti bench allreduce -n 4");
+    options.op = &cli_operators[CLI_PARSE_NAME("the operator", argv[optind], cli_operators)];
+    if (!options.op->reduces)
+        options.reduction = HCCL_REDUCE_SUM;
+    settle_sizes(&options);
+    return options;
+}

@@ -1,0 +1,120 @@
+#include "cli/bench_report.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* In GB/s, as the next. */
+static double algorithm_bandwidth(const bench_row *row, bench_timing timing)
+{
+    return (double)row->shape.bytes / timing.seconds / 1e9;
+}
+
+static double bus_bandwidth(const bench_row *row, bench_timing timing, int ranks)
+{
+    return algorithm_bandwidth(row, timing) * row->shape.op->bus_trips * (ranks - 1) / ranks;
+}
+
+static const char *reduction_name(const bench_row *row)
+{
+    return row->shape.op->reduces ? cli_reduction_names[row->shape.reduction] : "none";
+}
+
+static void print_heading(const bench_options *options, int ranks)
+{
+    printf("# %s on %d rank%s, %s memory, %d warm-up and %d timed calls\n#\n", options->op->name,
+           ranks, ranks == 1 ? "" : "s", cli_memory_names[options->memory], options->warmups,
+           options->iterations);
+    puts("#                                                 out-of-place"
+         "                       in-place\n"
+         "#       size       count     type redop       time   algbw   busbw #wrong"
+         "       time   algbw   busbw #wrong  algorithm\n"
+         "#        (B)  (elements)                      (us)  (GB/s)  (GB/s)       "
+         "       (us)  (GB/s)  (GB/s)");
+}
+
+static void print_timing(const bench_row *row, bench_timing timing, int ranks)
+{
+    printf(" %10.2f %7.2f %7.2f %6zu", timing.seconds * 1e6, algorithm_bandwidth(row, timing),
+           bus_bandwidth(row, timing, ranks), timing.wrong);
+}
+
+static void print_row(const bench_row *row, int ranks)
+{
+    printf("%12zu %11zu %8s %5s", row->shape.bytes, row->count, row->shape.type->name,
+           reduction_name(row));
+    print_timing(row, row->out_of_place, ranks);
+    print_timing(row, row->in_place, ranks);
+    printf("  %s\n", row->algorithm);
+    fflush(stdout);
+}
+
+static json_t *timing_to_json(const bench_row *row, bench_timing timing, int ranks)
+{
+    return json_pack("{sf sf sf sI}",                                //
+                     "time_us", timing.seconds * 1e6,                //
+                     "algbw_gbs", algorithm_bandwidth(row, timing),  //
+                     "busbw_gbs", bus_bandwidth(row, timing, ranks), //
+                     "wrong", (json_int_t)timing.wrong);
+}
+
+static json_t *row_to_json(const bench_row *row, int ranks)
+{
+    return json_pack("{sI sI ss ss ss so so}",                                      //
+                     "size", (json_int_t)row->shape.bytes,                          //
+                     "count", (json_int_t)row->count,                               //
+                     "type", row->shape.type->name,                                 //
+                     "redop", reduction_name(row),                                  //
+                     "algorithm", row->algorithm,                                   //
+                     "out_of_place", timing_to_json(row, row->out_of_place, ranks), //
+                     "in_place", timing_to_json(row, row->in_place, ranks));
+}
+
+static void print_json(const bench_report *report, double mean_bus_bandwidth)
+{
+    const bench_options *options = report->options;
+    json_t *document = json_pack("{ss si ss si si so sI sf}",                 //
+                                 "operator", options->op->name,               //
+                                 "ranks", report->ranks,                      //
+                                 "memory", cli_memory_names[options->memory], //
+                                 "warmup_iters", options->warmups,            //
+                                 "iters", options->iterations,                //
+                                 "results", report->rows,                     //
+                                 "wrong", (json_int_t)report->wrong,          //
+                                 "avg_busbw_gbs", mean_bus_bandwidth);
+
+    if (json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) != 0)
+        errx(EXIT_FAILURE, "cannot write the results as JSON");
+    putchar('\n');
+    json_decref(document);
+}
+
+bench_report bench_report_begin(const bench_options *options, int ranks)
+{
+    if (!options->json)
+        print_heading(options, ranks);
+    return (bench_report){options, ranks, .rows = options->json ? json_array() : NULL};
+}
+
+void bench_report_add(bench_report *report, const bench_row *row)
+{
+    report->timings += 2;
+    report->wrong += row->out_of_place.wrong + row->in_place.wrong;
+    report->bus_bandwidth_sum += bus_bandwidth(row, row->out_of_place, report->ranks) +
+                                 bus_bandwidth(row, row->in_place, report->ranks);
+    if (!report->options->json)
+        print_row(row, report->ranks);
+    else if (json_array_append_new(report->rows, row_to_json(row, report->ranks)) != 0)
+        errx(EXIT_FAILURE, "cannot write the results as JSON");
+}
+
+void bench_report_end(bench_report *report)
+{
+    const double mean = report->bus_bandwidth_sum / (double)report->timings;
+
+    if (report->options->json)
+        print_json(report, mean);
+    else
+        printf("# Out of bounds values : %zu %s\n# Avg bus bandwidth    : %.3f\n", report->wrong,
+               report->wrong ? "FAILED" : "OK", mean);
+}

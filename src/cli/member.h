@@ -1,0 +1,30 @@
+/* member.h - a benchmark's place in its job. Any failure ends the program with a message. */
+#ifndef TUTTI_CLI_MEMBER_H
+#define TUTTI_CLI_MEMBER_H
+
+#include <tutti/tutti.h>
+
+typedef struct cli_member {
+    HcclComm comm;
+    aclrtStream stream;
+    int rank, ranks;
+} cli_member;
+
+/* Takes the status of an HCCL or ACL call, and what the call was meant to do. */
+void cli_require(int status, const char *action);
+
+/* Takes over the communicator. */
+cli_member cli_member_open(HcclComm comm);
+
+/* Waits for the other ranks first. */
+void cli_member_close(const cli_member *member);
+
+void cli_barrier(const cli_member *member);
+
+/* Returns the reduction of every rank's value. */
+double cli_combine(const cli_member *member, double value, HcclReduceOp reduction);
+
+/* Seconds on a clock that all processes of the host share. */
+double cli_now(void);
+
+#endif
