@@ -1,0 +1,10 @@
+noinst_PROGRAMS += %D%/memory
+bench_memory_LDADD = $(TOOL_LIBS)
+
+if HAVE_MPI
+noinst_PROGRAMS += %D%/compare
+bench_compare_SOURCES = %D%/compare.c %D%/lineup.c %D%/lineup.h %D%/race.c %D%/race.h
+bench_compare_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS) -ftree-vectorize
+bench_compare_LDADD = $(TOOL_LIBS) $(MPI_LIBS)
+endif
+EXTRA_DIST += %D%/compare.sh

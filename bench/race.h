@@ -1,0 +1,30 @@
+/* race.h - times one operator at one size, through MPI and through Tutti in turn.
+ *
+ * Every call gets fresh fp32 input, and is timed from the first rank's entry to the last rank's
+ * return. The contenders take turns with short batches, so that they meet the same machine, and
+ * the last result of each batch is checked. A figure is the median of the batches' means.
+ */
+#ifndef TUTTI_BENCH_RACE_H
+#define TUTTI_BENCH_RACE_H
+
+#include "cli/workload.h"
+
+enum contender { BY_MPI, BY_TUTTI_MALLOC, BY_TUTTI_ACL, CONTENDERS };
+
+typedef struct race_rules {
+    double seconds;  /* to spend on a race, though it has at least a few rounds */
+    bool whole_step; /* also time the writing of the input and the reading of the output */
+    int min_sync_ns, max_sync_ns; /* a round counts only if lineup_cost stays within these */
+} race_rules;
+
+typedef struct race_result {
+    double seconds[CONTENDERS];
+    const char *executor[CONTENDERS]; /* for Tutti's contenders */
+    double sync_ns;
+} race_result;
+
+/* All ranks call it, and get the same result. A wrong output ends the program. */
+race_result race(const cli_member *member, const cli_operator *op, size_t bytes,
+                 const race_rules *rules);
+
+#endif
