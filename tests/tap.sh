@@ -59,6 +59,16 @@ tap_contains() {
     tap_result $? "$3" "text: $1" "lacks: $2"
 }
 
+# tap_refuses PART COMMAND...: the command exits with status 2, and says PART on stderr alone.
+tap_refuses() {
+    tap_part=$1
+    shift
+    capture "$@"
+    shift
+    case $status:$out:$err in 2::*"$tap_part"*) true ;; *) false ;; esac
+    tap_result $? "refuses: $*" "status: $status" "stdout: $out" "wanted on stderr: $tap_part"
+}
+
 # tap_skip PROMISE REASON
 tap_skip() {
     tap_result 0 "$1 # SKIP $2"
