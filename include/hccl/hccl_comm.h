@@ -49,6 +49,13 @@ HcclResult HcclCommInitRootInfoConfig(uint32_t nRanks, const HcclRootInfo *rootI
 /* Makes all ranks in this process: comms[i] is rank i, on devices[i]. */
 HcclResult HcclCommInitAll(uint32_t ndev, int32_t *devices, HcclComm *comms);
 
+/* Makes a communicator of some ranks of *comm, and waits for none of them. rankIds[k] is the rank
+ * of *comm that becomes rank k, and subCommRankId is the caller's k. Members pass the same list, id
+ * and config. Others need not call, or pass NULL and 0xFFFFFFFF, which leaves *subComm as it is. */
+HcclResult HcclCreateSubCommConfig(HcclComm *comm, uint32_t rankNum, uint32_t *rankIds,
+                                   uint64_t subCommId, uint32_t subCommRankId,
+                                   HcclCommConfig *config, HcclComm *subComm);
+
 /* Waits for no peer. Calls that are still queued fail. */
 HcclResult HcclCommDestroy(HcclComm comm);
 
@@ -63,6 +70,17 @@ HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError);
 
 /* Holds the stream until the stream of every rank has come this far. */
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
+
+/* A thread's calls between these two are launched together at the outermost end, and those on one
+ * stream then advance side by side. A communicator that is made in a group exists after its end. */
+HcclResult HcclGroupStart(void);
+HcclResult HcclGroupEnd(void);
+HcclResult HcclGroupStatusGet(bool *isGroupEnabled);
+
+/* HCCL_DETERMINISTIC, as hcclDeterministic, for this process's communicators, present and future.
+ * Setting it does nothing while the variable of that name is set. Other keys do nothing. */
+HcclResult HcclSetConfig(HcclConfig config, HcclConfigValue configValue);
+HcclResult HcclGetConfig(HcclConfig config, HcclConfigValue *configValue);
 
 const char *HcclGetErrorString(HcclResult code);
 

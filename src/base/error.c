@@ -69,3 +69,15 @@ tutti_status tutti_failure_raise(const tutti_failure *failure)
 {
     return tutti_fail_quietly(failure->status, "%s", failure->message);
 }
+
+tutti_saved_message tutti_message_save(void)
+{
+    tutti_saved_message saved;
+    memcpy(saved.text, latest, sizeof latest);
+    return saved;
+}
+
+void tutti_message_restore(const tutti_saved_message *saved)
+{
+    memcpy(latest, saved->text, sizeof latest);
+}

@@ -42,4 +42,12 @@ const char *tutti_error_message(void);
 void tutti_failure_keep(tutti_failure *failure, tutti_status status);
 tutti_status tutti_failure_raise(const tutti_failure *failure);
 
+/* What the program last heard of must outlive failures that the library gets over by itself. */
+typedef struct tutti_saved_message {
+    char text[TUTTI_MESSAGE_BYTES];
+} tutti_saved_message;
+
+tutti_saved_message tutti_message_save(void);
+void tutti_message_restore(const tutti_saved_message *saved);
+
 #endif

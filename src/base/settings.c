@@ -86,6 +86,14 @@ static tutti_status parse_choice(const tutti_setting *setting, const char *text,
     return refuse(setting, text, expected);
 }
 
+static tutti_status parse_determinism(const tutti_setting *setting, const char *text, void *field)
+{
+    *(int *)field = TUTTI_DETERMINISM_UNSET;
+    return *text ? parse_choice(setting, text, field) : TUTTI_OK;
+}
+
+static const char *const determinism_names[] = {"false", "true", "strict", NULL};
+
 #define FIELD(name) offsetof(tutti_settings, name)
 
 static const tutti_setting table[] = {
@@ -102,6 +110,8 @@ static const tutti_setting table[] = {
     {"TUTTI_SOC_NAME", "Tutti", "what aclrtGetSocName returns", parse_text, FIELD(soc_name), NULL},
     {"HCCL_ALGO", "", "families or executors to force, separated by commas", parse_text,
      FIELD(algorithm), NULL},
+    {"HCCL_DETERMINISTIC", "", "strict: one order of reduction, whatever the count or position",
+     parse_determinism, FIELD(determinism), determinism_names},
     {"HCCL_OP_EXPANSION_MODE", "auto", "engine that runs the operators", parse_choice, FIELD(mode),
      tutti_mode_names},
     {"HCCL_BUFFSIZE", "200", "most staging memory of a rank in one communicator, in MiB",

@@ -20,12 +20,16 @@ typedef enum tutti_mode {
 
 extern const char *const tutti_mode_names[];
 
+/* The values of HCCL_DETERMINISTIC. Results are repeatable whatever it is. */
+enum { TUTTI_DETERMINISM_UNSET = -1, TUTTI_DETERMINISM_STRICT = 2 };
+
 /* Texts point into the environment: copy what must last. */
 typedef struct tutti_settings {
     const char *algorithm;
     int buffer_mib;
     tutti_time connect_timeout, exec_timeout;
     int mode; /* a tutti_mode */
+    int determinism; /* numbered as in HcclCommConfig, or unset */
     int devices;
     const char *isa;
     int log_level; /* a tutti_log_level */

@@ -1,0 +1,114 @@
+/* transport.h - how packets get from one rank to another.
+ *
+ * A transport is a plugin named transport-NAME.so. An endpoint is one rank's end of one lane of a
+ * communicator, and a link joins it to one peer with a FIFO each way. One thread at a time uses an
+ * endpoint and its links. Nothing blocks: HCCL_E_AGAIN means "not now", and any other failure comes
+ * with a message, through the services.
+ */
+#ifndef TUTTI_TRANSPORT_H
+#define TUTTI_TRANSPORT_H
+
+#include <tutti/tutti.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TUTTI_TRANSPORT_ABI 1
+
+typedef struct tutti_endpoint tutti_endpoint;
+typedef struct tutti_link tutti_link;
+
+/* Where a process can be reached. */
+typedef struct tutti_address {
+    char bytes[64];
+} tutti_address;
+
+/* Travels with every packet, and means nothing to the transport. */
+typedef struct tutti_tag {
+    uint64_t words[2];
+} tutti_tag;
+
+typedef struct tutti_lane_spec {
+    uint64_t id[2]; /* the same on all ranks, and no other lane's */
+    int rank, size;
+    size_t most_bytes; /* of staging memory for this rank; the same on all */
+} tutti_lane_spec;
+
+/* Where the sender builds a packet. */
+typedef struct tutti_room {
+    char *data;
+    size_t bytes; /* a multiple of 16, and maybe fewer than were wanted */
+    tutti_path path;
+    int slot; /* the transport's own note */
+} tutti_room;
+
+typedef struct tutti_packet {
+    const char *data;
+    size_t bytes;
+    tutti_tag tag;
+} tutti_packet;
+
+/* What the library does for a transport. */
+typedef struct tutti_services {
+    void (*report)(const char *format, ...) __attribute__((format(printf, 1, 2)));
+    void (*report_errno)(const char *action); /* completes "cannot ..." */
+    HcclResult (*start_thread)(const char *name, void *(*run)(void *), void *argument);
+
+    /* Threads that wait for a transport fall asleep. `wake` rouses those of this process. A peer
+     * does it by mapping the first page of the bell's file and, after a full fence, ringing it. */
+    void (*wake)(void);
+    HcclResult (*share_bell)(int *fd);
+    void (*ring)(void *bell);
+
+    /* The file behind aclrtMalloc, and where it is mapped. False if there is none. */
+    bool (*share_arena)(int *fd, const char **base, size_t *bytes);
+} tutti_services;
+
+typedef struct tutti_transport {
+    uint32_t abi;
+    const char *name, *help;
+
+    /* Called for each communicator, from any thread. */
+    HcclResult (*start)(const tutti_services *services, tutti_address *own);
+
+    /* The most bytes in a packet, and in all that a link takes before its peer reads. */
+    void (*measure)(const tutti_lane_spec *spec, size_t *packet_bytes, size_t *window_bytes);
+
+    HcclResult (*open)(const tutti_lane_spec *spec, tutti_endpoint **endpoint);
+    /* Calls back all loans and tells the peers. What was posted can still be read. */
+    void (*leave)(tutti_endpoint *endpoint);
+    void (*close)(tutti_endpoint *endpoint); /* after `leave` */
+
+    /* Both ranks call this until it succeeds. *link starts as NULL. */
+    HcclResult (*connect)(tutti_endpoint *endpoint, int peer, const tutti_address *address,
+                          tutti_link **link);
+    bool (*has_left)(const tutti_link *link);
+
+    /* A claim that is not posted lapses at the next. A common room is posted to all its links. */
+    HcclResult (*claim)(tutti_link *link, size_t wanted, tutti_room *room);
+    HcclResult (*claim_common)(tutti_link *const *links, size_t count, size_t wanted,
+                               tutti_room *room);
+    void (*post)(tutti_link *link, const tutti_room *room, size_t bytes, const tutti_tag *tag);
+
+    /* A loan is a packet that the peer reads where it lies, so it must not change until repaid. */
+    bool (*reaches)(const tutti_link *link, const void *data, size_t bytes);
+    HcclResult (*lend)(tutti_link *link, const void *data, size_t bytes, const tutti_tag *tag);
+    bool (*is_repaid)(tutti_link *link);
+
+    /* The oldest packet, which may be read until the next `release` or `flush`. Either fails if it
+     * is a loan that was called back. */
+    HcclResult (*peek)(tutti_link *link, tutti_packet *packet);
+    HcclResult (*release)(tutti_link *link);
+
+    /* Makes sure that the peers learn of all that was posted, lent and released. */
+    void (*flush)(tutti_endpoint *endpoint);
+} tutti_transport;
+
+extern __attribute__((visibility("default"))) const tutti_transport tutti_transport_plugin;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,204 @@
+/* The shm transport: making and ending endpoints and links. */
+#include "fifo.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* A slot and the data on either side of it stay within a core's own cache. */
+enum { SLOT_BYTES = 64 << 10, LEAST_SLOTS = 2 };
+
+static geometry lay_out(int ranks, int slots, size_t slot_bytes)
+{
+    const size_t page = (size_t)getpagesize();
+    geometry g = {.slots = slots, .slot_bytes = slot_bytes};
+
+    g.common_bytes = 2 * (size_t)slots * slot_bytes;
+    g.board_bytes = (sizeof(board) + page - 1) / page * page;
+    g.half_bytes = g.board_bytes + (size_t)slots * slot_bytes;
+    g.segment_bytes = half_offset(&g, ranks);
+    return g;
+}
+
+/* The roomiest layout within the limit, or else the smallest that works. */
+static geometry geometry_of(const tutti_lane_spec *spec)
+{
+    geometry g = lay_out(spec->size, MOST_SLOTS, SLOT_BYTES);
+
+    while (g.segment_bytes > spec->most_bytes && g.slots > LEAST_SLOTS)
+        g = lay_out(spec->size, g.slots / 2, g.slot_bytes);
+    while (g.segment_bytes > spec->most_bytes && g.slot_bytes > (size_t)getpagesize())
+        g = lay_out(spec->size, g.slots, g.slot_bytes / 2);
+    return g;
+}
+
+static void measure(const tutti_lane_spec *spec, size_t *packet_bytes, size_t *window_bytes)
+{
+    const geometry g = geometry_of(spec);
+
+    *packet_bytes = g.slot_bytes;
+    *window_bytes = (size_t)g.slots * g.slot_bytes;
+}
+
+/* MAP_FAILED, with errno, if it fails. */
+static char *map_segment(int fd, size_t bytes)
+{
+    struct rlimit file_size;
+
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && bytes > file_size.rlim_cur) {
+        errno = EFBIG; /* ftruncate would bring SIGXFSZ */
+        return MAP_FAILED;
+    }
+    if (ftruncate(fd, (off_t)bytes) != 0)
+        return MAP_FAILED;
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd, 0);
+}
+
+static HcclResult open_endpoint(const tutti_lane_spec *spec, tutti_endpoint **result)
+{
+    tutti_endpoint *endpoint = calloc(1, sizeof *endpoint);
+    if (!endpoint) {
+        services->report_errno("make an endpoint");
+        return HCCL_E_OOM;
+    }
+
+    endpoint->spec = *spec;
+    endpoint->geometry = geometry_of(spec);
+    endpoint->fd = memfd_create("tutti-segment", MFD_CLOEXEC);
+    endpoint->segment =
+        endpoint->fd < 0 ? MAP_FAILED : map_segment(endpoint->fd, endpoint->geometry.segment_bytes);
+    if (endpoint->segment == MAP_FAILED) {
+        services->report_errno("create shared memory");
+        if (endpoint->fd >= 0)
+            close(endpoint->fd);
+        free(endpoint);
+        return HCCL_E_SYSCALL;
+    }
+
+    int arena_fd;
+    madvise(endpoint->segment, endpoint->geometry.segment_bytes, MADV_DONTDUMP);
+    services->share_arena(&arena_fd, &endpoint->arena, &endpoint->arena_bytes);
+    *result = endpoint;
+    return HCCL_SUCCESS;
+}
+
+static void leave(tutti_endpoint *endpoint)
+{
+    for (tutti_link *link = endpoint->links; link; link = link->next) {
+        atomic_store(&link->own->has_left, true);
+        if (link->peers)
+            fifo_touch(link);
+    }
+    fifo_flush(endpoint);
+
+    /* Only a thread of this process sets the mark, and it clears it before it waits for anything. */
+    for (const tutti_link *link = endpoint->links; link; link = link->next)
+        while (link->peers && atomic_load(&link->peers->reads_loan))
+            sched_yield();
+}
+
+static void close_endpoint(tutti_endpoint *endpoint)
+{
+    for (tutti_link *link = endpoint->links, *next; link; link = next) {
+        next = link->next;
+        if (link->letter)
+            letter_discard(link->letter);
+        free(link);
+    }
+    for (letter *unread; (unread = mailbox_take(&endpoint->spec, -1));)
+        letter_discard(unread);
+    munmap(endpoint->segment, endpoint->geometry.segment_bytes);
+    close(endpoint->fd);
+    free(endpoint);
+}
+
+static HcclResult add_link(tutti_endpoint *endpoint, int peer, tutti_link **result)
+{
+    char *half = endpoint->segment + half_offset(&endpoint->geometry, peer);
+    const HcclResult status = fifo_reserve(endpoint, half, endpoint->geometry.board_bytes);
+    if (status != HCCL_SUCCESS)
+        return status;
+
+    tutti_link *link = malloc(sizeof *link);
+    if (!link) {
+        services->report_errno("make a link");
+        return HCCL_E_OOM;
+    }
+    *link = (tutti_link){
+        .endpoint = endpoint, .own = (board *)half, .peer = peer, .next = endpoint->links};
+    *result = endpoint->links = link;
+    return HCCL_SUCCESS;
+}
+
+static HcclResult read_letter(tutti_link *link)
+{
+    const tutti_endpoint *endpoint = link->endpoint;
+    const letter *l = link->letter = mailbox_take(&endpoint->spec, link->peer);
+
+    if (!l)
+        return HCCL_E_AGAIN;
+    if (l->error) {
+        errno = l->error;
+        services->report_errno("map a peer's shared memory");
+        return HCCL_E_SYSCALL;
+    }
+    if (l->segment_bytes != endpoint->geometry.segment_bytes) {
+        services->report("ranks %d and %d lay out their shared memory differently; give them the "
+                         "same list of ranks and the same buffer size",
+                         endpoint->spec.rank, link->peer);
+        return HCCL_E_PARA;
+    }
+    link->peers = (board *)(l->segment + half_offset(&endpoint->geometry, endpoint->spec.rank));
+    fifo_start(link);
+    atomic_store(&link->own->greeting, l->sender->arena ? WITH_LOANS : WITHOUT_LOANS);
+    fifo_touch(link);
+    return HCCL_SUCCESS;
+}
+
+static HcclResult connect_link(tutti_endpoint *endpoint, int peer, const tutti_address *address,
+                               tutti_link **result)
+{
+    HcclResult status = *result ? HCCL_SUCCESS : add_link(endpoint, peer, result);
+    if (status != HCCL_SUCCESS)
+        return status;
+
+    tutti_link *link = *result;
+    if (!link->has_written)
+        status = mailbox_send(&endpoint->spec, peer, address, endpoint->fd);
+    link->has_written = status == HCCL_SUCCESS;
+    if (status == HCCL_SUCCESS && !link->letter)
+        status = read_letter(link);
+    if (status != HCCL_SUCCESS)
+        return status;
+    return atomic_load(&link->peers->greeting) == NOT_YET ? HCCL_E_AGAIN : HCCL_SUCCESS;
+}
+
+static bool has_left(const tutti_link *link)
+{
+    return link->peers && atomic_load(&link->peers->has_left);
+}
+
+const tutti_transport tutti_transport_plugin = {
+    .abi = TUTTI_TRANSPORT_ABI,
+    .name = "shm",
+    .help = "shared memory within a host: inline, staged and direct",
+    .start = mailbox_open,
+    .measure = measure,
+    .open = open_endpoint,
+    .leave = leave,
+    .close = close_endpoint,
+    .connect = connect_link,
+    .has_left = has_left,
+    .claim = fifo_claim,
+    .claim_common = fifo_claim_common,
+    .post = fifo_post,
+    .reaches = fifo_reaches,
+    .lend = fifo_lend,
+    .is_repaid = fifo_is_repaid,
+    .peek = fifo_peek,
+    .release = fifo_release,
+    .flush = fifo_flush,
+};

@@ -1,0 +1,43 @@
+/* cost.h - how long an algorithm will take, estimated from its plans alone.
+ *
+ * Every rank must come to the same choice. So the plans are those of a few fixed ranks, nothing
+ * that differs between ranks is looked at, and the arithmetic is in integers.
+ */
+#ifndef TUTTI_ANALYZE_COST_H
+#define TUTTI_ANALYZE_COST_H
+
+#include "engine/executor.h"
+
+/* What the ranks of a communicator have agreed on. */
+typedef struct tutti_machine {
+    int ranks, cpus;
+    size_t packet_bytes, window_bytes; /* of a link */
+} tutti_machine;
+
+/* What one rank does in one pass. */
+typedef struct tutti_load {
+    uint64_t tasks, messages, busy_steps, loans;
+    uint64_t work[2][2]; /* [fused][direct]: picoseconds for each KiB of a block */
+} tutti_load;
+
+enum { TUTTI_SAMPLES = 4 };
+
+typedef struct tutti_profile {
+    uint64_t steps;
+    uint64_t sent; /* by all samples, in blocks of TUTTI_WHOLE */
+    int scratch_slots;
+    tutti_load samples[TUTTI_SAMPLES]; /* the first is the root */
+} tutti_profile;
+
+/* Fails as tutti_plan_make does. */
+tutti_status tutti_profile_make(const tutti_algorithm *algorithm, int ranks, tutti_profile *profile);
+
+/* The bytes of each block that one pass covers, if partial results are `widening` times as wide. */
+uint64_t tutti_tile_bytes(const tutti_profile *profile, const tutti_machine *machine,
+                          unsigned widening);
+
+/* In picoseconds. */
+uint64_t tutti_cost(const tutti_executor *executor, const tutti_profile *profile,
+                    const tutti_machine *machine, uint64_t block_bytes);
+
+#endif

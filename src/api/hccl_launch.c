@@ -1,0 +1,82 @@
+#include "api/hccl_launch.h"
+
+#include "api/hccl_group.h"
+#include "stream/device.h"
+
+/* Blocking calls run on a stream of the thread's own, so that ranks which are threads and share a
+ * device do not queue up behind each other. */
+static pthread_key_t own_stream_key;
+
+static void destroy_own_stream(void *stream)
+{
+    if (tutti_stream_revoke(stream, tutti_stream_handle(stream)))
+        tutti_stream_destroy(stream);
+}
+
+static void make_key(void)
+{
+    pthread_key_create(&own_stream_key, destroy_own_stream);
+}
+
+static tutti_status find_own_stream(tutti_stream **stream)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, make_key);
+    *stream = pthread_getspecific(own_stream_key);
+    if (*stream)
+        return TUTTI_OK;
+    const tutti_status status = tutti_stream_create(TUTTI_NO_DEVICE, stream);
+    if (status == TUTTI_OK)
+        pthread_setspecific(own_stream_key, *stream);
+    return status;
+}
+
+static tutti_status find_stream(aclrtStream handle, tutti_stream **stream)
+{
+    if (handle) {
+        *stream = tutti_stream_find(handle);
+        return *stream ? TUTTI_OK
+                       : tutti_fail(HCCL_E_PARA,
+                                    "stream %p is no stream, or has been destroyed; pass a live "
+                                    "one, or NULL to make the call wait",
+                                    handle);
+    }
+    /* To ACL, NULL is the default stream, so the call comes after what has been put there. */
+    tutti_stream *earlier = tutti_device_default_stream_if_any();
+    if (earlier)
+        tutti_stream_wait(earlier, TUTTI_FOREVER);
+    return find_own_stream(stream);
+}
+
+tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream stream)
+{
+    target->blocks = !stream;
+    tutti_status status = find_stream(stream, &target->stream);
+    if (status == TUTTI_OK)
+        status = tutti_comm_lock(comm, &target->comm);
+    if (status != TUTTI_OK)
+        return status;
+
+    status = tutti_engine_status(target->comm->engine);
+    if (status != TUTTI_OK)
+        tutti_comm_unlock(target->comm);
+    return status;
+}
+
+tutti_status tutti_target_submit(const tutti_target *target, const tutti_task_kind *kind,
+                                 const void *task, size_t bytes)
+{
+    if (tutti_group_is_open())
+        return tutti_group_add_task(target, kind, task, bytes);
+    return tutti_stream_submit(target->stream, kind, task, bytes);
+}
+
+tutti_status tutti_target_close(const tutti_target *target, tutti_status status)
+{
+    tutti_comm_unlock(target->comm);
+    if (status != TUTTI_OK || !target->blocks || tutti_group_is_open())
+        return status;
+    tutti_stream_wait(target->stream, TUTTI_FOREVER);
+    return tutti_stream_take_failure(target->stream);
+}

@@ -1,0 +1,222 @@
+#include "channel/channel.h"
+
+#include <stdlib.h>
+
+/* Below this, copying takes less time than waiting for a loan's receipt. */
+enum { LEAST_LOAN = 4 << 10 };
+
+void tutti_channel_init(tutti_channel *channel, const tutti_transport *transport,
+                        const tutti_lane_spec *spec, const tutti_address *addresses)
+{
+    *channel = (tutti_channel){.transport = transport,
+                               .spec = *spec,
+                               .addresses = addresses,
+                               .awaited = TUTTI_NOBODY,
+                               .stranger.peer = TUTTI_NOBODY};
+}
+
+void tutti_channel_leave(tutti_channel *channel)
+{
+    if (channel->endpoint)
+        channel->transport->leave(channel->endpoint);
+}
+
+void tutti_channel_close(tutti_channel *channel)
+{
+    if (channel->endpoint)
+        channel->transport->close(channel->endpoint);
+    free(channel->ports);
+    free((void *)channel->links);
+}
+
+static bool succeeded(tutti_channel *channel, int peer, tutti_status status)
+{
+    if (status == TUTTI_OK)
+        return true;
+    if (status != HCCL_E_AGAIN)
+        channel->status = status;
+    else if (channel->awaited == TUTTI_NOBODY)
+        channel->awaited = peer;
+    return false;
+}
+
+static tutti_status open_endpoint(tutti_channel *channel)
+{
+    const size_t size = (size_t)channel->spec.size;
+
+    if (channel->status != TUTTI_OK)
+        return channel->status;
+    channel->ports = calloc(size, sizeof *channel->ports);
+    channel->links = (tutti_link **)calloc(size, sizeof(tutti_link *));
+    if (!channel->ports || !channel->links)
+        return tutti_fail_memory("a channel");
+    return channel->transport->open(&channel->spec, &channel->endpoint);
+}
+
+bool tutti_channel_connect(tutti_channel *channel, int peer)
+{
+    if (!channel->endpoint && !succeeded(channel, peer, open_endpoint(channel)))
+        return false;
+
+    tutti_port *port = &channel->ports[peer];
+    if (!port->is_connected)
+        port->is_connected = succeeded(
+            channel, peer,
+            channel->transport->connect(channel->endpoint, peer, &channel->addresses[peer],
+                                        &port->link));
+    return port->is_connected;
+}
+
+bool tutti_channel_has_left(const tutti_channel *channel, int peer)
+{
+    const tutti_link *link = channel->ports[peer].link;
+    return link && channel->transport->has_left(link);
+}
+
+/* There is one writer, so this needs no atomic addition. */
+static void count_traffic(tutti_channel *channel, tutti_path path, size_t bytes)
+{
+    const uint64_t before = atomic_load_explicit(&channel->traffic[path], memory_order_relaxed);
+    atomic_store_explicit(&channel->traffic[path], before + bytes, memory_order_relaxed);
+}
+
+static void post(tutti_channel *channel, tutti_port *port)
+{
+    channel->transport->post(port->link, &port->room, port->filled, &port->tag);
+    count_traffic(channel, port->room.path, port->filled);
+    port->filled = 0;
+    if (channel->unposted == port)
+        channel->unposted = NULL;
+}
+
+static void post_what_waits(tutti_channel *channel)
+{
+    if (channel->unposted)
+        post(channel, channel->unposted);
+}
+
+static tutti_tag with_width(const tutti_tag *tag, bool wide)
+{
+    return (tutti_tag){{tag->words[0] | (wide ? TUTTI_TAG_WIDE : 0), tag->words[1]}};
+}
+
+bool tutti_channel_reserve(tutti_channel *channel, int peer, const tutti_tag *tag, size_t wanted,
+                           tutti_view *view)
+{
+    tutti_port *port = &channel->ports[peer];
+    const tutti_tag full_tag = with_width(tag, view->wide);
+    const bool is_cramped =
+        port->room.path == TUTTI_PATH_INLINE && port->room.bytes - port->filled < wanted;
+
+    if (port->filled && (is_cramped || port->tag.words[0] != full_tag.words[0]))
+        post(channel, port);
+    if (!port->filled &&
+        !succeeded(channel, peer, channel->transport->claim(port->link, wanted, &port->room)))
+        return false;
+
+    port->tag = full_tag;
+    view->data = port->room.data + port->filled;
+    view->bytes = port->room.bytes - port->filled;
+    return true;
+}
+
+bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size_t count,
+                                  const tutti_tag *tag, size_t wanted, tutti_view *view)
+{
+    tutti_room room;
+
+    post_what_waits(channel);
+    for (size_t i = 0; i < count; i++)
+        channel->links[i] = channel->ports[peers[i]].link;
+    const tutti_status status =
+        channel->transport->claim_common(channel->links, count, wanted, &room);
+    if (status == HCCL_E_AGAIN || !succeeded(channel, peers[0], status))
+        return false;
+
+    for (size_t i = 0; i < count; i++) {
+        channel->ports[peers[i]].room = room;
+        channel->ports[peers[i]].tag = with_width(tag, view->wide);
+    }
+    view->data = room.data;
+    view->bytes = room.bytes;
+    return true;
+}
+
+void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool more)
+{
+    tutti_port *port = &channel->ports[peer];
+
+    port->filled += bytes;
+    if (!more || !bytes || port->filled == port->room.bytes) {
+        post(channel, port);
+    } else if (channel->unposted != port) {
+        post_what_waits(channel);
+        channel->unposted = port;
+    }
+}
+
+bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes)
+{
+    return bytes >= LEAST_LOAN &&
+           channel->transport->reaches(channel->ports[peer].link, data, bytes);
+}
+
+bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, const void *data,
+                        size_t bytes)
+{
+    tutti_port *port = &channel->ports[peer];
+
+    post_what_waits(channel);
+    if (!succeeded(channel, peer, channel->transport->lend(port->link, data, bytes, tag)))
+        return false;
+    port->has_loans = true;
+    count_traffic(channel, TUTTI_PATH_DIRECT, bytes);
+    return true;
+}
+
+bool tutti_channel_is_repaid(tutti_channel *channel, int peer)
+{
+    tutti_port *port = &channel->ports[peer];
+
+    if (port->has_loans)
+        port->has_loans = !channel->transport->is_repaid(port->link);
+    return succeeded(channel, peer, port->has_loans ? HCCL_E_AGAIN : TUTTI_OK);
+}
+
+bool tutti_channel_peek(tutti_channel *channel, int peer, const tutti_tag *expected,
+                        tutti_view *view)
+{
+    tutti_port *port = &channel->ports[peer];
+    tutti_packet packet;
+
+    if (!succeeded(channel, peer, channel->transport->peek(port->link, &packet)))
+        return false;
+    if ((packet.tag.words[0] & ~TUTTI_TAG_WIDE) != expected->words[0] ||
+        packet.tag.words[1] != expected->words[1]) {
+        channel->stranger.peer = peer;
+        channel->stranger.tag = packet.tag;
+        return succeeded(channel, peer, HCCL_E_PARA);
+    }
+    port->arrived = packet.bytes;
+    *view = (tutti_view){(char *)packet.data + port->consumed, packet.bytes - port->consumed,
+                         packet.tag.words[0] & TUTTI_TAG_WIDE};
+    return true;
+}
+
+void tutti_channel_consume(tutti_channel *channel, int peer, size_t bytes)
+{
+    tutti_port *port = &channel->ports[peer];
+
+    port->consumed += bytes;
+    if (port->consumed < port->arrived)
+        return;
+    port->consumed = 0;
+    succeeded(channel, peer, channel->transport->release(port->link));
+}
+
+void tutti_channel_flush(tutti_channel *channel)
+{
+    post_what_waits(channel);
+    if (channel->endpoint)
+        channel->transport->flush(channel->endpoint);
+}

@@ -1,0 +1,89 @@
+/* channel.h - a stream of bytes to and from each peer, over a transport's packets.
+ *
+ * The two sides may cut a stream differently: small writes share a packet, and a packet may be read
+ * in parts. One thread at a time uses a channel, and calls tutti_channel_flush before it lets go.
+ * Nothing blocks. A function that returns false either notes whom it awaits, or leaves a failure in
+ * `status`, after which the channel is of no more use.
+ */
+#ifndef TUTTI_CHANNEL_CHANNEL_H
+#define TUTTI_CHANNEL_CHANNEL_H
+
+#include "base/error.h"
+
+#include <tutti/transport.h>
+
+#include <stdatomic.h>
+
+enum { TUTTI_NOBODY = -1, TUTTI_PATHS = TUTTI_PATH_DIRECT + 1 };
+
+/* The channel's own bit in a tag: the packet holds wide elements. */
+#define TUTTI_TAG_WIDE UINT64_C(1)
+
+typedef struct tutti_port {
+    tutti_link *link;
+    bool is_connected, has_loans;
+    size_t consumed, arrived; /* bytes of the oldest packet */
+    tutti_room room;          /* the packet being written */
+    size_t filled;
+    tutti_tag tag;
+} tutti_port;
+
+typedef struct tutti_channel {
+    const tutti_transport *transport;
+    tutti_lane_spec spec;
+    const tutti_address *addresses; /* by rank; not the channel's */
+    tutti_endpoint *endpoint;       /* opened with the first link */
+    tutti_port *ports;              /* by rank */
+    tutti_link **links;             /* room for a list of them */
+    tutti_port *unposted;           /* has a packet that awaits more bytes */
+
+    tutti_status status;
+    int awaited; /* the first peer that held something up since this was reset */
+    struct {
+        int peer;
+        tutti_tag tag;
+    } stranger; /* a packet that had another tag than expected; the failure then has no message */
+    _Atomic uint64_t traffic[TUTTI_PATHS];
+} tutti_channel;
+
+/* Bytes that have arrived, or room for bytes to send. */
+typedef struct tutti_view {
+    char *data;
+    size_t bytes;
+    bool wide;
+} tutti_view;
+
+void tutti_channel_init(tutti_channel *channel, const tutti_transport *transport,
+                        const tutti_lane_spec *spec, const tutti_address *addresses);
+void tutti_channel_leave(tutti_channel *channel); /* calls back loans, and tells the peers */
+void tutti_channel_close(tutti_channel *channel); /* after leaving */
+
+/* Must have succeeded before anything else is done with that peer. */
+bool tutti_channel_connect(tutti_channel *channel, int peer);
+bool tutti_channel_has_left(const tutti_channel *channel, int peer);
+
+/* Finds room for some of the `wanted` bytes, of the width in view->wide. A commit then sends the
+ * first of them, or holds them back for a moment if `more` are to follow. */
+bool tutti_channel_reserve(tutti_channel *channel, int peer, const tutti_tag *tag, size_t wanted,
+                           tutti_view *view);
+void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool more);
+
+/* Finds one room for several peers, to each of which it must then be committed, with no `more`. If
+ * there is none, that is no reason to wait: each peer has room of its own. */
+bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size_t count,
+                                  const tutti_tag *tag, size_t wanted, tutti_view *view);
+
+/* Whether lending is possible, and worth it. */
+bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes);
+bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, const void *data,
+                        size_t bytes);
+bool tutti_channel_is_repaid(tutti_channel *channel, int peer);
+
+/* The view lasts until it is consumed, or the channel flushed. */
+bool tutti_channel_peek(tutti_channel *channel, int peer, const tutti_tag *expected,
+                        tutti_view *view);
+void tutti_channel_consume(tutti_channel *channel, int peer, size_t bytes);
+
+void tutti_channel_flush(tutti_channel *channel);
+
+#endif

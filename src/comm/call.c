@@ -1,0 +1,122 @@
+#include "comm/call.h"
+
+#include "base/hash.h"
+
+/* Ranks know only their own counts in a pairwise operator, so all choose as if for this one. */
+enum { USUAL_PAIRWISE_BYTES = 64 << 10 };
+
+/* Integers, minima, maxima and two operands give the same bits in any order. */
+static bool must_keep_order(const tutti_comm *comm, const tutti_call *call, const tutti_type *type)
+{
+    return atomic_load_explicit(&comm->is_strict, memory_order_relaxed) && comm->size > 2 &&
+           tutti_operators[call->op].reduces && type->is_float &&
+           (call->reduction == HCCL_REDUCE_SUM || call->reduction == HCCL_REDUCE_PROD);
+}
+
+static bool overlaps(const tutti_call *call)
+{
+    const uintptr_t input = (uintptr_t)call->input, output = (uintptr_t)call->output;
+
+    return call->input_bytes && call->output_bytes && input < output + call->output_bytes &&
+           output < input + call->input_bytes;
+}
+
+/* The block of the larger buffer at which the smaller one lies, or TUTTI_APART if at none. */
+static int find_alias(const tutti_comm *comm, const tutti_call *call, const tutti_type *type)
+{
+    const tutti_traits *traits = &tutti_operators[call->op];
+    const uintptr_t input = (uintptr_t)call->input, output = (uintptr_t)call->output;
+    const uintptr_t offset = traits->input_per_rank ? output - input : input - output;
+
+    if (traits->input_per_rank && traits->output_per_rank)
+        return TUTTI_APART;
+    if (!traits->input_per_rank && !traits->output_per_rank)
+        return offset == 0 ? 0 : TUTTI_APART;
+    if (traits->uneven) /* other blocks of an input may overlap this one, so it must be copied */
+        return traits->output_per_rank && offset == call->blocks[comm->rank].offset * type->bytes
+                   ? comm->rank
+                   : TUTTI_APART;
+
+    const uint64_t block_bytes = call->count * type->bytes;
+    if (offset % block_bytes || offset / block_bytes >= (uint64_t)comm->size)
+        return TUTTI_APART;
+    return (int)(offset / block_bytes);
+}
+
+static tutti_status find_plan(tutti_comm *comm, const tutti_executor *executor, int root, int alias,
+                              const tutti_plan **plan)
+{
+    const tutti_algorithm *algorithm = executor->algorithm;
+    tutti_memo *memo = &comm->memos[algorithm->op];
+
+    if (memo->algorithm != algorithm || memo->root != root || memo->alias != alias) {
+        const tutti_shape shape = {.rank = comm->rank, .size = comm->size, .root = root};
+        const tutti_status status =
+            tutti_plan_cache_get(&comm->engine->plans, algorithm, &shape, alias, plan);
+        if (status != TUTTI_OK)
+            return tutti_fail(status, "%s cannot run: %s; `tutti check %s` tells more",
+                              executor->name, tutti_error_message(), algorithm->family);
+        *memo = (tutti_memo){algorithm, root, alias, *plan};
+    }
+    *plan = memo->plan;
+    return TUTTI_OK;
+}
+
+static uint64_t count_to_sign(const tutti_comm *comm, const tutti_call *call)
+{
+    uint64_t hash = TUTTI_HASH_START;
+
+    if (!call->blocks)
+        return call->count;
+    for (int i = 0; i < comm->size && !tutti_operators[call->op].pairwise; i++)
+        hash = tutti_hash(hash, &call->blocks[i].count, sizeof call->blocks[i].count);
+    return hash;
+}
+
+static uint64_t tile_of(const tutti_choice *choice, const tutti_traits *traits,
+                        const tutti_type *type)
+{
+    const int shift = __builtin_ctz(type->bytes);
+    const int widening = traits->reduces ? __builtin_ctz(type->wide_bytes) - shift : 0;
+
+    return traits->pairwise ? UINT64_MAX : choice->candidate->tile_bytes[widening] >> shift;
+}
+
+tutti_status tutti_call_issue(tutti_comm *comm, const tutti_call *call, tutti_collective *task)
+{
+    const tutti_traits *traits = &tutti_operators[call->op];
+    const tutti_type *type = tutti_type_of(call->type);
+    const uint64_t block_bytes = traits->pairwise ? USUAL_PAIRWISE_BYTES : call->count * type->bytes;
+    const bool shares_memory = overlaps(call);
+    const int alias = shares_memory ? find_alias(comm, call, type) : TUTTI_APART;
+    const tutti_plan *plan;
+    tutti_choice choice;
+
+    tutti_status status = tutti_select(&comm->selector, call->op, must_keep_order(comm, call, type),
+                                       block_bytes, &choice);
+    if (status == TUTTI_OK)
+        status = find_plan(comm, choice.executor, (int)call->root, alias, &plan);
+    if (status != TUTTI_OK)
+        return status;
+
+    task->job = (tutti_job){
+        .executor = choice.executor,
+        .plan = plan,
+        .signature = {.count = count_to_sign(comm, call),
+                      .executor = choice.executor->id,
+                      .root = call->root,
+                      .op = (uint8_t)call->op,
+                      .type = (uint8_t)call->type,
+                      .reduction = (uint8_t)call->reduction},
+        .input = call->input,
+        .output = call->output,
+        .blocks = call->blocks,
+        .count = call->count,
+        .tile = tile_of(&choice, traits, type),
+        .bypass_cache = call->input_bytes + call->output_bytes >= comm->engine->cached_bytes / 2,
+    };
+    task->bytes_to_copy = shares_memory && alias == TUTTI_APART ? call->input_bytes : 0;
+    tutti_collective_issue(comm->engine, task);
+    comm->last_algorithm = choice.executor->name;
+    return TUTTI_OK;
+}

@@ -1,0 +1,168 @@
+#include "comm/comm.h"
+
+#include "base/wait.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static tutti_pool comms = TUTTI_POOL(tutti_comm, "communicators");
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER; /* held to add a communicator */
+
+static void report_handle(HcclComm handle)
+{
+    if (handle)
+        tutti_report("comm %p is no communicator, or has been destroyed; pass a live one", handle);
+    else
+        tutti_report("comm is NULL; pass a communicator");
+}
+
+tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **result)
+{
+    tutti_comm *comm = tutti_pool_find(&comms, handle);
+
+    if (comm) {
+        pthread_mutex_lock(&comm->lock);
+        *result = comm;
+        if (tutti_pool_find(&comms, handle)) /* another thread may have destroyed it meanwhile */
+            return TUTTI_OK;
+        tutti_comm_unlock(comm);
+    }
+    report_handle(handle);
+    return handle ? HCCL_E_PARA : HCCL_E_PTR;
+}
+
+tutti_status tutti_force(tutti_selector *selector, const char *names, const char *origin)
+{
+    const tutti_status status = tutti_selector_force(selector, names);
+    return status == TUTTI_OK ? status : tutti_fail(status, "%s: %s", origin, tutti_error_message());
+}
+
+static bool is_crowded(const tutti_comm *comm)
+{
+    return comm->size > comm->selector.machine.cpus;
+}
+
+static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    const tutti_mode mode = spec->options->mode;
+    tutti_machine machine = {.ranks = comm->size, .cpus = spec->cpus};
+
+    spec->engine.transport->measure(&spec->engine.lane, &machine.packet_bytes,
+                                    &machine.window_bytes);
+    comm->selector = (tutti_selector){.registry = spec->registry, .machine = machine, .mode = mode};
+    if (mode > TUTTI_MODE_AIV && !atomic_flag_test_and_set(&has_warned))
+        tutti_log(TUTTI_LOG_WARN, "there is no %s engine; the cheaper of HOST and AIV runs instead",
+                  tutti_mode_names[mode]);
+}
+
+static tutti_status name_it(tutti_comm *comm, const tutti_comm_spec *spec)
+{
+    if (*spec->options->name)
+        memcpy(comm->name, spec->options->name, sizeof comm->name);
+    else
+        snprintf(comm->name, sizeof comm->name, "tutti_%016" PRIx64, spec->engine.lane.id[0]);
+
+    /* Ranks that are threads may share a device, and their communicator has one name. */
+    for (const tutti_comm *c = NULL; (c = tutti_pool_next(&comms, c ? &c->pooled : NULL));)
+        if (c->device == comm->device && c->id != comm->id && strcmp(c->name, comm->name) == 0)
+            return tutti_fail(HCCL_E_PARA,
+                              "a communicator named \"%s\" exists already; destroy it, or choose "
+                              "another hcclCommName or subCommId",
+                              comm->name);
+    return TUTTI_OK;
+}
+
+static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
+{
+    const tutti_options *options = spec->options;
+
+    if (!comm->has_lock)
+        pthread_mutex_init(&comm->lock, NULL);
+    comm->has_lock = true;
+    comm->id = spec->engine.lane.id[0];
+    comm->rank = spec->engine.lane.rank;
+    comm->size = spec->engine.lane.size;
+    comm->device = spec->device;
+    comm->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
+    comm->last_algorithm = "";
+    memset(comm->memos, 0, sizeof comm->memos);
+    spec->engine.name = comm->name;
+    spec->engine.namer = tutti_executor_name;
+    spec->engine.timeout = options->exec_timeout;
+    set_up_selector(comm, spec);
+
+    tutti_status status = name_it(comm, spec);
+    if (status == TUTTI_OK)
+        status = tutti_force(&comm->selector, options->algorithm, options->algorithm_origin);
+    if (status == TUTTI_OK)
+        status = tutti_engine_create(&spec->engine, &comm->engine);
+    return status;
+}
+
+tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
+{
+    tutti_comm *comm = tutti_pool_take(&comms);
+    if (!comm) {
+        tutti_registry_close(&spec->registry);
+        return HCCL_E_OOM;
+    }
+
+    pthread_mutex_lock(&names_lock);
+    const tutti_status status = set_up(comm, spec);
+    if (status == TUTTI_OK) {
+        tutti_wait_count_crowd(is_crowded(comm));
+        *handle = tutti_pool_publish(&comm->pooled);
+    } else {
+        tutti_selector_close(&comm->selector);
+        tutti_pool_give_back(&comms, &comm->pooled);
+    }
+    pthread_mutex_unlock(&names_lock);
+    return status;
+}
+
+static void log_summary(const tutti_comm *comm)
+{
+    tutti_log(TUTTI_LOG_INFO,
+              "rank %d of \"%s\" sent %" PRIu64 " bytes inline, %" PRIu64 " staged and %" PRIu64
+              " direct, and made %zu plans",
+              comm->rank, comm->name, tutti_engine_traffic(comm->engine, TUTTI_PATH_INLINE),
+              tutti_engine_traffic(comm->engine, TUTTI_PATH_STAGED),
+              tutti_engine_traffic(comm->engine, TUTTI_PATH_DIRECT), comm->engine->plans.count);
+}
+
+tutti_status tutti_comm_destroy(HcclComm handle)
+{
+    tutti_comm *comm;
+    const tutti_status status = tutti_comm_lock(handle, &comm);
+    if (status != TUTTI_OK)
+        return status;
+
+    const tutti_saved_message saved = tutti_message_save();
+    tutti_pool_revoke(&comm->pooled, handle);
+    log_summary(comm);
+    tutti_report_quietly("communicator \"%s\" was destroyed before this call had ended; "
+                         "synchronize its streams first",
+                         comm->name);
+    tutti_engine_stop(comm->engine, HCCL_E_SUSPENDING);
+    tutti_engine_release(comm->engine);
+    tutti_message_restore(&saved);
+
+    tutti_wait_count_crowd(-is_crowded(comm));
+    tutti_selector_close(&comm->selector);
+    free(comm->offspring.at);
+    memset(&comm->offspring, 0, sizeof comm->offspring);
+    tutti_comm_unlock(comm);
+    tutti_pool_give_back(&comms, &comm->pooled);
+    return TUTTI_OK;
+}
+
+void tutti_comms_set_strict(bool strict)
+{
+    pthread_mutex_lock(&names_lock);
+    for (tutti_comm *c = NULL; (c = tutti_pool_next(&comms, c ? &c->pooled : NULL));)
+        c->is_strict = strict;
+    pthread_mutex_unlock(&names_lock);
+}

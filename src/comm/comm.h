@@ -1,0 +1,64 @@
+/* comm.h - a communicator, as a user's handle reaches it. Any thread may call these functions. */
+#ifndef TUTTI_COMM_COMM_H
+#define TUTTI_COMM_COMM_H
+
+#include "base/pool.h"
+#include "comm/options.h"
+#include "engine/engine.h"
+#include "select/selector.h"
+
+/* The plan of an operator's latest call, which the next one is likely to need too. */
+typedef struct tutti_memo {
+    const tutti_algorithm *algorithm;
+    int root, alias;
+    const tutti_plan *plan;
+} tutti_memo;
+
+/* How many sub-communicators have been made with one id and list of ranks. */
+typedef struct tutti_offspring {
+    uint64_t key, count;
+} tutti_offspring;
+
+typedef struct tutti_comm {
+    tutti_pooled pooled;
+    pthread_mutex_t lock; /* for all below; it outlives the communicator, as a caller may await it */
+    bool has_lock;
+
+    int rank, size, device;
+    uint64_t id;
+    atomic_bool is_strict;
+    tutti_engine *engine;
+    tutti_selector selector;
+    tutti_memo memos[TUTTI_OPERATORS];
+    const char *last_algorithm;
+    TUTTI_ARRAY(tutti_offspring) offspring;
+    char name[COMM_NAME_MAX_LENGTH];
+} tutti_comm;
+
+/* Makes a communicator of what its ranks have agreed on. The engine's spec lacks only what the
+ * options give. It takes the registry over, even if it fails. */
+typedef struct tutti_comm_spec {
+    tutti_engine_spec engine;
+    const tutti_options *options;
+    tutti_registry registry;
+    int device, cpus;
+} tutti_comm_spec;
+
+tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle);
+
+/* Finds and locks the communicator of a handle. */
+tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **comm);
+
+static inline void tutti_comm_unlock(tutti_comm *comm)
+{
+    pthread_mutex_unlock(&comm->lock);
+}
+
+tutti_status tutti_comm_destroy(HcclComm handle);
+
+/* Forces algorithms. `origin` says, in a failure's message, where the names came from. */
+tutti_status tutti_force(tutti_selector *selector, const char *names, const char *origin);
+
+void tutti_comms_set_strict(bool strict);
+
+#endif

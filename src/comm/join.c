@@ -1,0 +1,245 @@
+#include "comm/join.h"
+
+#include "base/hash.h"
+#include "channel/transports.h"
+#include "stream/device.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+struct tutti_joining {
+    tutti_comm_spec spec;
+    tutti_options options;
+    tutti_arrival arrival;
+    tutti_visit visit;
+    tutti_card *cards;
+    tutti_address *addresses;
+};
+
+static void discard(tutti_joining *j)
+{
+    tutti_registry_close(&j->spec.registry);
+    free(j->addresses);
+    free(j->cards);
+    free(j);
+}
+
+/* A bad name is best refused before the others are kept waiting. */
+static tutti_status fill_card(tutti_joining *j, const tutti_address *address)
+{
+    tutti_selector trial = {.registry = j->spec.registry};
+    const tutti_status status =
+        tutti_force(&trial, j->options.algorithm, j->options.algorithm_origin);
+
+    tutti_card_fill(&j->arrival.card, address, &j->options, &j->spec.registry, trial.forced);
+    return status;
+}
+
+/* Does all that needs no other rank. */
+static tutti_status prepare(tutti_joining *j, const HcclCommConfig *config)
+{
+    const tutti_saved_message saved = tutti_message_save();
+    tutti_settings settings;
+    tutti_address address;
+
+    tutti_status status = tutti_settings_read(&settings);
+    if (status == TUTTI_OK)
+        status = tutti_options_read(config, &settings, &j->options);
+    if (status == TUTTI_OK)
+        status = tutti_kernels_find(settings.isa, &j->spec.engine.kernels);
+    if (status == TUTTI_OK)
+        status = tutti_transport_start(&settings, &j->spec.engine.transport, &address);
+    if (status == TUTTI_OK)
+        status = tutti_registry_open(&j->spec.registry, settings.plugin_path);
+    if (status == TUTTI_OK)
+        status = fill_card(j, &address);
+    if (status != TUTTI_OK)
+        return status;
+
+    j->arrival.patience = settings.connect_timeout;
+    tutti_message_restore(&saved);
+    return TUTTI_OK;
+}
+
+static tutti_status start(int rank, int size, const HcclCommConfig *config, tutti_joining **result)
+{
+    tutti_joining *j = calloc(1, sizeof *j);
+    if (!j)
+        return tutti_fail_memory("a communicator");
+
+    j->cards = calloc((size_t)size, sizeof *j->cards);
+    j->addresses = calloc((size_t)size, sizeof *j->addresses);
+    j->arrival = (tutti_arrival){TUTTI_MEETING_VERSION, .rank = rank, .size = size};
+    j->spec = (tutti_comm_spec){
+        .engine = {.lane = {.rank = rank, .size = size}, .addresses = j->addresses},
+        .options = &j->options,
+        .device = tutti_device_in_use(),
+    };
+    const tutti_status status =
+        j->cards && j->addresses ? prepare(j, config) : tutti_fail_memory("a communicator");
+    if (status == TUTTI_OK)
+        *result = j;
+    else
+        discard(j);
+    return status;
+}
+
+static tutti_status agree(tutti_joining *j)
+{
+    tutti_agreement agreement;
+    const tutti_status status =
+        tutti_cards_agree(j->cards, j->arrival.size, &j->spec.registry, &agreement);
+    if (status != TUTTI_OK)
+        return status;
+
+    for (int rank = 0; rank < j->arrival.size; rank++)
+        j->addresses[rank] = j->cards[rank].address;
+    j->spec.cpus = agreement.cpus;
+    j->spec.engine.lane.most_bytes = (size_t)agreement.buffer_mib << 20;
+    return TUTTI_OK;
+}
+
+/* Makes a communicator with a registry of its own. */
+static tutti_status create(tutti_comm_spec spec, const tutti_registry *registry, HcclComm *handle)
+{
+    const tutti_status status = tutti_registry_copy(&spec.registry, registry);
+
+    if (status == TUTTI_OK)
+        return tutti_comm_create(&spec, handle);
+    tutti_registry_close(&spec.registry);
+    return status;
+}
+
+tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
+                              const HcclCommConfig *config, tutti_joining **joining)
+{
+    tutti_status status = start(rank, size, config, joining);
+    if (status != TUTTI_OK)
+        return status;
+
+    status = tutti_visit_begin(&(*joining)->visit, venue, &(*joining)->arrival);
+    if (status != TUTTI_OK)
+        discard(*joining);
+    return status;
+}
+
+tutti_status tutti_join_end(tutti_joining *j, HcclComm *handle)
+{
+    tutti_status status = tutti_visit_end(&j->visit, j->cards, j->spec.engine.lane.id);
+
+    if (status == TUTTI_OK)
+        status = agree(j);
+    if (status == TUTTI_OK)
+        status = create(j->spec, &j->spec.registry, handle);
+    discard(j);
+    return status;
+}
+
+static tutti_status create_all(tutti_joining *j, const int32_t *devices, HcclComm *handles)
+{
+    const int size = j->arrival.size;
+    HcclComm *made = (HcclComm *)calloc((size_t)size, sizeof *made);
+    tutti_status status = made ? TUTTI_OK : tutti_fail_memory("the communicators");
+
+    for (int rank = 0; status == TUTTI_OK && rank < size; rank++) {
+        j->spec.engine.lane.rank = rank;
+        j->spec.device = devices[rank];
+        status = create(j->spec, &j->spec.registry, &made[rank]);
+    }
+    for (int rank = 0; made && rank < size && made[rank]; rank++) {
+        if (status == TUTTI_OK)
+            handles[rank] = made[rank];
+        else
+            tutti_comm_destroy(made[rank]);
+    }
+    free((void *)made);
+    return status;
+}
+
+tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles)
+{
+    tutti_joining *j;
+    tutti_status status = start(0, size, NULL, &j);
+    if (status != TUTTI_OK)
+        return status;
+
+    for (int rank = 0; rank < size; rank++)
+        j->cards[rank] = j->arrival.card;
+    if (getentropy(j->spec.engine.lane.id, sizeof j->spec.engine.lane.id) != 0)
+        status = tutti_fail_system("get random numbers");
+    if (status == TUTTI_OK)
+        status = agree(j);
+    if (status == TUTTI_OK)
+        status = create_all(j, devices, handles);
+    discard(j);
+    return status;
+}
+
+/* Members work out the same id with no word between them, and another if they make it again. */
+static tutti_offspring *find_offspring(tutti_comm *parent, const uint32_t *members, int size,
+                                       uint64_t number)
+{
+    uint64_t key = tutti_hash(parent->id, &number, sizeof number);
+
+    key = tutti_hash(key, members, (size_t)size * sizeof *members);
+    for (size_t i = 0; i < parent->offspring.count; i++)
+        if (parent->offspring.at[i].key == key)
+            return &parent->offspring.at[i];
+    if (!tutti_array_push(&parent->offspring, (tutti_offspring){.key = key}))
+        return NULL;
+    return &parent->offspring.at[parent->offspring.count - 1];
+}
+
+static tutti_status read_part_options(const tutti_comm *parent, uint64_t number,
+                                      const HcclCommConfig *config, tutti_options *options)
+{
+    tutti_settings settings;
+    tutti_status status = tutti_settings_read(&settings);
+    if (status != TUTTI_OK)
+        return status;
+
+    settings.buffer_mib = (int)(parent->engine->spec.lane.most_bytes >> 20); /* as was agreed */
+    status = tutti_options_read(config, &settings, options);
+    if (status == TUTTI_OK && !*options->name) {
+        /* Of a long name, the end tells its descent best. */
+        const char *end = parent->name + TUTTI_MAX(strlen(parent->name), 100) - 100;
+        snprintf(options->name, sizeof options->name, "%.100s_sub_%" PRIu64, end, number);
+    }
+    return status;
+}
+
+tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int size, int rank,
+                             uint64_t number, const HcclCommConfig *config, HcclComm *handle)
+{
+    tutti_options options;
+    tutti_status status = read_part_options(parent, number, config, &options);
+    if (status != TUTTI_OK)
+        return status;
+    tutti_offspring *offspring = find_offspring(parent, members, size, number);
+    tutti_address *addresses = offspring ? calloc((size_t)size, sizeof *addresses) : NULL;
+    if (!addresses)
+        return tutti_fail_memory("a communicator");
+
+    /* The members still share their CPUs with the parent's other ranks. */
+    tutti_comm_spec spec = {
+        .engine = parent->engine->spec,
+        .options = &options,
+        .device = parent->device,
+        .cpus = (int)TUTTI_MAX((int64_t)parent->selector.machine.cpus * size / parent->size, 1),
+    };
+    for (int i = 0; i < size; i++)
+        addresses[i] = spec.engine.addresses[members[i]];
+    spec.engine.addresses = addresses;
+    spec.engine.lane = (tutti_lane_spec){
+        .id = {tutti_hash(TUTTI_HASH_START, offspring, sizeof *offspring), spec.engine.lane.id[1]},
+        .rank = rank,
+        .size = size,
+        .most_bytes = (size_t)options.buffer_mib << 20,
+    };
+    status = create(spec, &parent->selector.registry, handle);
+    offspring->count += status == TUTTI_OK;
+    free(addresses);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* join.h - the ways to make a communicator. */
+#ifndef TUTTI_COMM_JOIN_H
+#define TUTTI_COMM_JOIN_H
+
+#include "comm/comm.h"
+#include "comm/meeting.h"
+
+/* Joining has two halves, so that one thread can join as several ranks. Only the second waits. It
+ * must follow a first half that succeeded, and frees what that made. */
+typedef struct tutti_joining tutti_joining;
+
+tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
+                              const HcclCommConfig *config, tutti_joining **joining);
+tutti_status tutti_join_end(tutti_joining *joining, HcclComm *handle);
+
+/* Makes all ranks, or none. */
+tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles);
+
+/* `members` are distinct ranks of the parent, which the caller has locked, and include its own. */
+tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int size, int rank,
+                             uint64_t number, const HcclCommConfig *config, HcclComm *handle);
+
+#endif

@@ -1,0 +1,24 @@
+/* options.h - what a communicator is to be like: its config, or else the environment. */
+#ifndef TUTTI_COMM_OPTIONS_H
+#define TUTTI_COMM_OPTIONS_H
+
+#include "base/settings.h"
+
+typedef struct tutti_options {
+    char name[COMM_NAME_MAX_LENGTH]; /* empty if it is to be generated */
+    char algorithm[HCCL_COMM_ALGO_MAX_LENGTH];
+    const char *algorithm_origin; /* for messages */
+    int buffer_mib, determinism;
+    tutti_mode mode;
+    tutti_time exec_timeout;
+} tutti_options;
+
+/* The config may be NULL, or of an older or a newer version. */
+tutti_status tutti_options_read(const HcclCommConfig *config, const tutti_settings *settings,
+                                tutti_options *options);
+
+/* The determinism of communicators for which neither config nor environment sets one. */
+void tutti_options_set_determinism(int determinism);
+int tutti_options_determinism(const tutti_settings *settings);
+
+#endif

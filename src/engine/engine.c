@@ -1,0 +1,188 @@
+#include "engine/engine.h"
+
+#include "base/wait.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void init_lane(tutti_lane *lane, const tutti_engine_spec *spec, uint64_t number)
+{
+    tutti_lane_spec own = spec->lane;
+
+    own.id[1] += number;
+    pthread_mutex_init(&lane->lock, NULL);
+    tutti_channel_init(&lane->channel, spec->transport, &own, spec->addresses);
+}
+
+static uint64_t last_level_cache_bytes(void)
+{
+    const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return bytes > 0 ? TUTTI_MIN((uint64_t)bytes, 32 << 20) : 32 << 20; /* larger ones are shared */
+}
+
+tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **result)
+{
+    const size_t size = (size_t)spec->lane.size;
+    tutti_engine *engine = calloc(1, sizeof *engine);
+    tutti_address *addresses = calloc(size, sizeof *addresses);
+    tutti_queue *queues = calloc(2 * size, sizeof *queues);
+
+    if (!engine || !addresses || !queues) {
+        free(queues);
+        free(addresses);
+        free(engine);
+        return tutti_fail_memory("a communicator");
+    }
+    snprintf(engine->name, sizeof engine->name, "%s", spec->name);
+    engine->spec = *spec;
+    engine->spec.name = engine->name;
+    engine->spec.addresses = memcpy(addresses, spec->addresses, size * sizeof *addresses);
+    engine->users = 1;
+    init_lane(&engine->collectives, &engine->spec, 0);
+    init_lane(&engine->transfers, &engine->spec, 1);
+    engine->run = (tutti_run){.channel = &engine->collectives.channel, .kernels = spec->kernels};
+    engine->cached_bytes = last_level_cache_bytes();
+    engine->sends = queues;
+    engine->receives = queues + size;
+    *result = engine;
+    return TUTTI_OK;
+}
+
+void tutti_engine_hold(tutti_engine *engine)
+{
+    atomic_fetch_add_explicit(&engine->users, 1, memory_order_relaxed);
+}
+
+static void close_lane(tutti_lane *lane)
+{
+    tutti_channel_close(&lane->channel);
+    pthread_mutex_destroy(&lane->lock);
+}
+
+void tutti_engine_release(tutti_engine *engine)
+{
+    if (atomic_fetch_sub_explicit(&engine->users, 1, memory_order_acq_rel) > 1)
+        return;
+    close_lane(&engine->collectives);
+    close_lane(&engine->transfers);
+    tutti_run_free(&engine->run);
+    tutti_plan_cache_clear(&engine->plans);
+    free(engine->sends);
+    free((void *)engine->spec.addresses);
+    free(engine);
+}
+
+static void leave_lane(tutti_lane *lane)
+{
+    pthread_mutex_lock(&lane->lock);
+    tutti_channel_leave(&lane->channel);
+    pthread_mutex_unlock(&lane->lock);
+}
+
+/* Tasks lie still while it is stopping, and fail only once their loans have been called back. */
+void tutti_engine_stop(tutti_engine *engine, tutti_status status)
+{
+    if (atomic_exchange(&engine->is_stopping, true)) {
+        while (!atomic_load(&engine->has_stopped))
+            sched_yield();
+        return;
+    }
+    tutti_failure_keep(&engine->failure, status);
+    leave_lane(&engine->collectives);
+    leave_lane(&engine->transfers);
+    atomic_store(&engine->has_stopped, true);
+    tutti_wake();
+}
+
+static tutti_status explain_failure(const tutti_engine *engine, const tutti_channel *channel,
+                                    const tutti_signature *signature)
+{
+    if (channel->stranger.peer != TUTTI_NOBODY) {
+        const tutti_tag tag = tutti_tag_of(signature); /* cuts the count as the peer's was */
+        const tutti_signature own = tutti_signature_of(&tag);
+        const tutti_signature peers = tutti_signature_of(&channel->stranger.tag);
+        tutti_report_mismatch(engine->name, channel->spec.rank, &own, channel->stranger.peer,
+                              &peers, engine->spec.namer);
+    }
+    return channel->status;
+}
+
+/* A peer may send its last packet and leave between two looks, so it takes one more to be sure. */
+static tutti_status endure(const tutti_engine *engine, const tutti_channel *channel,
+                           const tutti_signature *signature, tutti_stall *stall)
+{
+    const tutti_time now = tutti_now_roughly();
+    const int peer = channel->awaited;
+
+    if (!stall->since)
+        stall->since = now;
+    if (now == stall->since || peer == TUTTI_NOBODY)
+        return TUTTI_OK;
+
+    if (stall->deserted == &channel->ports[peer])
+        return tutti_fail(HCCL_E_REMOTE,
+                          "rank %d awaits rank %d in call %" PRIu32 " (%s) of communicator \"%s\", "
+                          "but that rank has destroyed it or failed; its own error says why",
+                          channel->spec.rank, peer, signature->sequence,
+                          tutti_signature_operator(signature), engine->name);
+    if (tutti_channel_has_left(channel, peer))
+        stall->deserted = &channel->ports[peer];
+    if (now - stall->since <= engine->spec.timeout)
+        return TUTTI_OK;
+    return tutti_fail(HCCL_E_TIMEOUT,
+                      "rank %d has waited %g s for rank %d in call %" PRIu32 " (%s) of communicator "
+                      "\"%s\"; see that every rank makes this call, or raise HCCL_EXEC_TIMEOUT",
+                      channel->spec.rank, tutti_seconds(engine->spec.timeout), peer,
+                      signature->sequence, tutti_signature_operator(signature), engine->name);
+}
+
+bool tutti_engine_begin_turn(const tutti_engine *engine, tutti_lane *lane, const tutti_queue *queue,
+                             uint64_t ticket)
+{
+    if (atomic_load_explicit(&queue->served, memory_order_acquire) != ticket)
+        return false;
+    pthread_mutex_lock(&lane->lock);
+    if (lane->channel.status == TUTTI_OK &&
+        !atomic_load_explicit(&engine->is_stopping, memory_order_relaxed))
+        return true;
+    pthread_mutex_unlock(&lane->lock);
+    return false;
+}
+
+tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti_progress progress,
+                                   const tutti_signature *signature, tutti_stall *stall)
+{
+    tutti_channel *channel = &lane->channel;
+    tutti_status status = TUTTI_OK;
+
+    tutti_channel_flush(channel);
+    if (channel->status != TUTTI_OK)
+        status = explain_failure(engine, channel, signature);
+    else if (progress == TUTTI_STALLED)
+        status = endure(engine, channel, signature, stall);
+    else
+        *stall = (tutti_stall){0};
+    channel->awaited = TUTTI_NOBODY;
+    pthread_mutex_unlock(&lane->lock);
+
+    if (status != TUTTI_OK)
+        tutti_engine_stop(engine, status);
+    return status;
+}
+
+void tutti_engine_cancel(tutti_engine *engine, const tutti_signature *signature)
+{
+    tutti_report_quietly("communicator \"%s\" has stopped, as the stream of its call %" PRIu32
+                         " (%s) discarded that call; destroy it and make another",
+                         engine->name, signature->sequence, tutti_signature_operator(signature));
+    tutti_engine_stop(engine, HCCL_E_SUSPENDING);
+}
+
+uint64_t tutti_engine_traffic(const tutti_engine *engine, tutti_path path)
+{
+    return engine->collectives.channel.traffic[path] + engine->transfers.channel.traffic[path];
+}

@@ -1,0 +1,111 @@
+#include "engine/transfer.h"
+
+enum { BYTES_PER_TURN = 256 << 10 };
+
+static tutti_queue *queue_of(const tutti_transfer *task)
+{
+    return &(task->sends ? task->engine->sends : task->engine->receives)[task->peer];
+}
+
+static tutti_signature signature_of(const tutti_transfer *task)
+{
+    return (tutti_signature){.count = task->count,
+                             .sequence = (uint32_t)task->ticket + 1,
+                             .op = TUTTI_TRANSFER,
+                             .type = (uint8_t)task->type};
+}
+
+void tutti_transfer_issue(tutti_engine *engine, tutti_transfer *task)
+{
+    tutti_engine_hold(engine);
+    task->engine = engine;
+    task->ticket = queue_of(task)->issued++;
+    task->bytes = task->count * tutti_type_of(task->type)->bytes;
+    task->done = 0;
+    task->stall = (tutti_stall){0};
+}
+
+static bool send_some(tutti_transfer *task, tutti_channel *channel, const tutti_tag *tag)
+{
+    const char *data = task->data + task->done;
+    size_t bytes = task->bytes - task->done;
+    tutti_view view = {0};
+
+    if (tutti_channel_can_lend(channel, task->peer, data, bytes)) {
+        if (!tutti_channel_lend(channel, task->peer, tag, data, bytes))
+            return false;
+    } else {
+        if (!tutti_channel_reserve(channel, task->peer, tag, bytes, &view))
+            return false;
+        bytes = TUTTI_MIN(bytes, view.bytes);
+        task->engine->spec.kernels->copy(&(tutti_sink){.data = view.data}, 1, data, bytes);
+        tutti_channel_commit(channel, task->peer, bytes, false);
+    }
+    task->done += bytes;
+    return true;
+}
+
+static bool receive_some(tutti_transfer *task, tutti_channel *channel, const tutti_tag *tag)
+{
+    const tutti_sink sink = {.data = task->data + task->done,
+                             .bypass_cache = 2 * task->bytes >= task->engine->cached_bytes};
+    tutti_view view;
+
+    if (!tutti_channel_peek(channel, task->peer, tag, &view))
+        return false;
+    const size_t bytes = TUTTI_MIN(TUTTI_MIN(task->bytes - task->done, view.bytes), BYTES_PER_TURN);
+    task->engine->spec.kernels->copy(&sink, 1, view.data, bytes);
+    tutti_channel_consume(channel, task->peer, bytes);
+    task->done += bytes;
+    return true;
+}
+
+static tutti_progress move(tutti_transfer *task, tutti_channel *channel, const tutti_tag *tag)
+{
+    const size_t before = task->done;
+    bool goes_on = tutti_channel_connect(channel, task->peer);
+
+    while (goes_on && task->done < task->bytes && task->done - before < BYTES_PER_TURN)
+        goes_on = task->sends ? send_some(task, channel, tag) : receive_some(task, channel, tag);
+    if (task->done == task->bytes && (!task->sends || tutti_channel_is_repaid(channel, task->peer)))
+        return TUTTI_FINISHED;
+    return task->done > before ? TUTTI_MOVED : TUTTI_STALLED;
+}
+
+static tutti_progress finish(tutti_transfer *task)
+{
+    tutti_engine_release(task->engine);
+    return TUTTI_FINISHED;
+}
+
+static tutti_progress advance(void *argument, tutti_status *status)
+{
+    tutti_transfer *task = argument;
+    tutti_engine *engine = task->engine;
+    tutti_lane *lane = &engine->transfers;
+
+    if (!tutti_engine_begin_turn(engine, lane, queue_of(task), task->ticket)) {
+        *status = tutti_engine_status(engine);
+        return *status == TUTTI_OK ? TUTTI_STALLED : finish(task);
+    }
+    const tutti_signature signature = signature_of(task);
+    const tutti_tag tag = tutti_tag_of(&signature);
+    const tutti_progress progress = move(task, &lane->channel, &tag);
+
+    *status = tutti_engine_end_turn(engine, lane, progress, &signature, &task->stall);
+    if (*status == TUTTI_OK && progress != TUTTI_FINISHED)
+        return progress;
+    tutti_queue_pass_on(queue_of(task), task->ticket);
+    return finish(task);
+}
+
+static void cancel(void *argument)
+{
+    tutti_transfer *task = argument;
+    const tutti_signature signature = signature_of(task);
+
+    tutti_engine_cancel(task->engine, &signature);
+    finish(task);
+}
+
+const tutti_task_kind tutti_transfer_kind = {advance, cancel};
