@@ -14,16 +14,23 @@ lib_libcore_la_SOURCES += \
 	%D%/base/wait.c %D%/base/wait.h
 
 lib_libcore_la_SOURCES += \
-	%D%/channel/arena.c %D%/channel/arena.h \
-	%D%/channel/extents.c %D%/channel/extents.h
+	%D%/net/local.c %D%/net/local.h
 
 lib_libcore_la_SOURCES += \
+	%D%/channel/arena.c %D%/channel/arena.h \
+	%D%/channel/channel.c %D%/channel/channel.h \
+	%D%/channel/extents.c %D%/channel/extents.h \
+	%D%/channel/transports.c %D%/channel/transports.h
+
+lib_libcore_la_SOURCES += \
+	%D%/plan/cache.c %D%/plan/cache.h \
 	%D%/plan/flow.c %D%/plan/flow.h \
 	%D%/plan/operator.c %D%/plan/operator.h \
 	%D%/plan/plan.c %D%/plan/plan.h \
 	%D%/plan/schedule.c %D%/plan/schedule.h
 
 lib_libcore_la_SOURCES += \
+	%D%/stream/bundle.c %D%/stream/bundle.h \
 	%D%/stream/copy.c %D%/stream/copy.h \
 	%D%/stream/device.c %D%/stream/device.h \
 	%D%/stream/event.c %D%/stream/event.h \
@@ -31,11 +38,28 @@ lib_libcore_la_SOURCES += \
 	%D%/stream/stream.c %D%/stream/stream.h
 
 lib_libcore_la_SOURCES += \
-	%D%/engine/executor.h
+	%D%/engine/collective.c %D%/engine/collective.h \
+	%D%/engine/engine.c %D%/engine/engine.h \
+	%D%/engine/executor.h \
+	%D%/engine/round.c %D%/engine/round.h \
+	%D%/engine/run.c %D%/engine/run.h \
+	%D%/engine/signature.c %D%/engine/signature.h \
+	%D%/engine/transfer.c %D%/engine/transfer.h
 
 lib_libcore_la_SOURCES += \
 	%D%/select/family.c %D%/select/family.h \
-	%D%/select/registry.c %D%/select/registry.h
+	%D%/select/registry.c %D%/select/registry.h \
+	%D%/select/selector.c %D%/select/selector.h
+
+lib_libcore_la_SOURCES += \
+	%D%/comm/call.c %D%/comm/call.h \
+	%D%/comm/card.c %D%/comm/card.h \
+	%D%/comm/comm.c %D%/comm/comm.h \
+	%D%/comm/join.c %D%/comm/join.h \
+	%D%/comm/meeting.c %D%/comm/meeting.h \
+	%D%/comm/options.c %D%/comm/options.h \
+	%D%/comm/venue.c %D%/comm/venue.h \
+	%D%/comm/visit.c
 
 lib_libcore_la_SOURCES += \
 	%D%/api/acl_check.c %D%/api/acl_check.h \
@@ -44,4 +68,13 @@ lib_libcore_la_SOURCES += \
 	%D%/api/acl_event.c \
 	%D%/api/acl_init.c \
 	%D%/api/acl_memory.c \
-	%D%/api/acl_stream.c
+	%D%/api/acl_stream.c \
+	%D%/api/hccl_check.c %D%/api/hccl_check.h \
+	%D%/api/hccl_collective.c %D%/api/hccl_collective.h \
+	%D%/api/hccl_create.c \
+	%D%/api/hccl_error.c \
+	%D%/api/hccl_group.c %D%/api/hccl_group.h \
+	%D%/api/hccl_launch.c %D%/api/hccl_launch.h \
+	%D%/api/hccl_query.c \
+	%D%/api/hccl_transfer.c \
+	%D%/api/hccl_uneven.c

@@ -15,7 +15,7 @@ typedef struct tutti_arena {
 } tutti_arena;
 
 /* The arena lasts as long as the process. If it cannot be made, the failure is quiet. */
-tutti_status tutti_arena_get(const tutti_arena **arena);
+tutti_status tutti_arena_get(const tutti_arena **result);
 
 /* Zeroed memory, aligned to 64 bytes at least. `owner` is kept for tutti_arena_owner. */
 tutti_status tutti_arena_allocate(size_t bytes, int owner, void **memory);

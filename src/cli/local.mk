@@ -20,6 +20,7 @@ bin_tutti_SOURCES = \
 	%D%/bench.c \
 	%D%/bench_options.c %D%/bench_options.h \
 	%D%/bench_report.c %D%/bench_report.h \
+	%D%/info.c \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 bin_tutti_LDADD = $(TOOL_LIBS) $(JANSSON_LIBS)

@@ -10,33 +10,35 @@
 static tutti_pool comms = TUTTI_POOL(tutti_comm, "communicators");
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER; /* held to add a communicator */
 
-static void report_handle(HcclComm handle)
-{
-    if (handle)
-        tutti_report("comm %p is no communicator, or has been destroyed; pass a live one", handle);
-    else
-        tutti_report("comm is NULL; pass a communicator");
-}
-
-tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **result)
+tutti_comm *tutti_comm_try_lock(HcclComm handle)
 {
     tutti_comm *comm = tutti_pool_find(&comms, handle);
+    if (!comm)
+        return NULL;
 
-    if (comm) {
-        pthread_mutex_lock(&comm->lock);
-        *result = comm;
-        if (tutti_pool_find(&comms, handle)) /* another thread may have destroyed it meanwhile */
-            return TUTTI_OK;
-        tutti_comm_unlock(comm);
-    }
-    report_handle(handle);
-    return handle ? HCCL_E_PARA : HCCL_E_PTR;
+    pthread_mutex_lock(&comm->lock);
+    if (tutti_pool_find(&comms, handle)) /* another thread may have destroyed it meanwhile */
+        return comm;
+    tutti_comm_unlock(comm);
+    return NULL;
+}
+
+tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **comm)
+{
+    *comm = tutti_comm_try_lock(handle);
+    if (*comm)
+        return TUTTI_OK;
+    if (!handle)
+        return tutti_fail(HCCL_E_PTR, "comm is NULL; pass a communicator");
+    return tutti_fail(HCCL_E_PARA,
+                      "comm %p is no communicator, or has been destroyed; pass a live one", handle);
 }
 
 tutti_status tutti_force(tutti_selector *selector, const char *names, const char *origin)
 {
     const tutti_status status = tutti_selector_force(selector, names);
-    return status == TUTTI_OK ? status : tutti_fail(status, "%s: %s", origin, tutti_error_message());
+    return status == TUTTI_OK ? status
+                              : tutti_fail(status, "%s: %s", origin, tutti_error_message());
 }
 
 static bool is_crowded(const tutti_comm *comm)

@@ -21,7 +21,8 @@ typedef struct tutti_offspring {
 
 typedef struct tutti_comm {
     tutti_pooled pooled;
-    pthread_mutex_t lock; /* for all below; it outlives the communicator, as a caller may await it */
+    pthread_mutex_t
+        lock; /* for all below; it outlives the communicator, as a caller may await it */
     bool has_lock;
 
     int rank, size, device;
@@ -48,6 +49,9 @@ tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle);
 
 /* Finds and locks the communicator of a handle. */
 tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **comm);
+
+/* The same with no message: NULL if the handle is not live. */
+tutti_comm *tutti_comm_try_lock(HcclComm handle);
 
 static inline void tutti_comm_unlock(tutti_comm *comm)
 {

@@ -43,6 +43,7 @@ typedef struct tutti_engine {
     tutti_lane collectives;
     tutti_queue calls;
     uint32_t sequence; /* of the latest collective; empty ones count too */
+    int32_t barrier_result;
     tutti_plan_cache plans;
     tutti_run run;
     uint64_t cached_bytes; /* how much of a call's data can stay in the processor's cache */

@@ -12,7 +12,7 @@ typedef struct tutti_type {
     const char *name;   /* "fp32", "bf16", "int8" */
     uint8_t bytes;      /* of an element; a power of two */
     uint8_t wide_bytes; /* of a partial result */
-    bool reduces;
+    bool reduces, is_float;
 } tutti_type;
 
 /* NULL for a value that names no type, or no reduction. */

@@ -153,18 +153,19 @@ static tutti_status explain_absence(const tutti_registry *registry, const char *
 
     for (size_t i = 0; i < registry->refusals.count; i++)
         if (speaks_of(word, registry->refusals.at[i].name))
-            return tutti_fail(HCCL_E_PARA, "\"%.100s\" is not available. %s", word,
-                              registry->refusals.at[i].reason);
+            return tutti_fail_quietly(HCCL_E_PARA, "\"%.100s\" is not available. %s", word,
+                                      registry->refusals.at[i].reason);
 
     for (size_t i = 0; i < registry->plugins.count; i++) {
         const size_t used = strlen(families);
         snprintf(families + used, sizeof families - used, "%s%s", i ? ", " : "",
                  registry->plugins.at[i]->name);
     }
-    return tutti_fail(HCCL_E_PARA,
-                      "no algorithm is named \"%.100s\"; name a family (%s) or an executor that "
-                      "`tutti info` lists, or add the plugin's folder to TUTTI_PLUGIN_PATH",
-                      word, families);
+    return tutti_fail_quietly(
+        HCCL_E_PARA,
+        "no algorithm is named \"%.100s\"; name a family (%s) or an executor that "
+        "`tutti info` lists, or add the plugin's folder to TUTTI_PLUGIN_PATH",
+        word, families);
 }
 
 tutti_status tutti_registry_find(const tutti_registry *registry, const char *word,

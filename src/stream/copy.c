@@ -8,13 +8,6 @@
 /* A turn is short, so that a long copy holds up neither other streams nor an abort. */
 enum { BYTES_PER_TURN = 1 << 20 };
 
-typedef struct copy_task {
-    char *to;
-    const char *from;
-    size_t bytes, done;
-    void *snapshot; /* `from`, if the task owns it */
-} copy_task;
-
 typedef struct fill_task {
     char *to;
     int value;
@@ -23,13 +16,13 @@ typedef struct fill_task {
 
 static void end_copy(void *task)
 {
-    const copy_task *copy = task;
+    const tutti_copy_task *copy = task;
     free(copy->snapshot);
 }
 
 static tutti_progress advance_copy(void *task, tutti_status *status)
 {
-    copy_task *copy = task;
+    tutti_copy_task *copy = task;
     const size_t left = copy->bytes - copy->done, part = TUTTI_MIN(left, BYTES_PER_TURN);
     const bool starts_in_source = (uintptr_t)copy->to - (uintptr_t)copy->from < copy->bytes;
     const size_t offset = starts_in_source ? left - part : copy->done; /* then go backwards */
@@ -54,13 +47,13 @@ static tutti_progress advance_fill(void *task, tutti_status *status)
     return fill->done < fill->bytes ? TUTTI_MOVED : TUTTI_FINISHED;
 }
 
-static const tutti_task_kind copy_kind = {advance_copy, end_copy};
+const tutti_task_kind tutti_copy_kind = {advance_copy, end_copy};
 static const tutti_task_kind fill_kind = {advance_fill, NULL};
 
 tutti_status tutti_stream_copy(tutti_stream *stream, void *to, const void *from, size_t bytes)
 {
-    const copy_task copy = {.to = to, .from = from, .bytes = bytes};
-    return tutti_stream_submit(stream, &copy_kind, &copy, sizeof copy);
+    const tutti_copy_task copy = {.to = to, .from = from, .bytes = bytes};
+    return tutti_stream_submit(stream, &tutti_copy_kind, &copy, sizeof copy);
 }
 
 tutti_status tutti_stream_copy_snapshot(tutti_stream *stream, void *to, const void *from,
@@ -75,8 +68,8 @@ tutti_status tutti_stream_copy_snapshot(tutti_stream *stream, void *to, const vo
     if (!snapshot)
         return tutti_fail_memory("a snapshot of the source of a copy");
     memcpy(snapshot, from, bytes);
-    const copy_task copy = {.to = to, .from = snapshot, .bytes = bytes, .snapshot = snapshot};
-    return tutti_stream_submit(stream, &copy_kind, &copy, sizeof copy);
+    const tutti_copy_task copy = {.to = to, .from = snapshot, .bytes = bytes, .snapshot = snapshot};
+    return tutti_stream_submit(stream, &tutti_copy_kind, &copy, sizeof copy);
 }
 
 tutti_status tutti_stream_fill(tutti_stream *stream, void *to, int value, size_t bytes)

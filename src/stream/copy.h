@@ -4,6 +4,15 @@
 
 #include "stream/stream.h"
 
+typedef struct tutti_copy_task {
+    char *to;
+    const char *from;
+    size_t bytes, done;
+    void *snapshot; /* `from`, if the task owns it */
+} tutti_copy_task;
+
+extern const tutti_task_kind tutti_copy_kind;
+
 /* Source and destination may overlap. */
 tutti_status tutti_stream_copy(tutti_stream *stream, void *to, const void *from, size_t bytes);
 

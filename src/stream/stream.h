@@ -29,7 +29,7 @@ typedef struct tutti_task_kind {
 } tutti_task_kind;
 
 /* `owner` is any number by which tutti_stream_next finds the stream again: its device. */
-tutti_status tutti_stream_create(int owner, tutti_stream **stream);
+tutti_status tutti_stream_create(int owner, tutti_stream **created);
 
 /* Cancels what is still queued. */
 void tutti_stream_destroy(tutti_stream *stream);

@@ -1,0 +1,125 @@
+/* info.c - tutti info: what is installed, and how it is set. */
+#include "base/module.h"
+#include "channel/transports.h"
+#include "cli/args.h"
+#include "cli/cli.h"
+#include "kernel/kernel.h"
+#include "select/registry.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char usage[] =
+    "Usage: tutti info [--executors | --families]\n"
+    "Lists every executor with its plugin, the transports, the kernels and the settings.\n\n"
+    "  --executors   print only the executors' names, one on each line\n"
+    "  --families    print only the families' names\n";
+
+static void print_names(const tutti_registry *registry, bool executors)
+{
+    for (size_t i = 0; i < registry->plugins.count; i++) {
+        const tutti_plugin *plugin = registry->plugins.at[i];
+        for (size_t k = 0; executors && k < plugin->executors.count; k++)
+            puts(plugin->executors.at[k].name);
+        if (!executors)
+            puts(plugin->name);
+    }
+}
+
+/* A line for each algorithm. */
+static void print_family(const tutti_plugin *plugin)
+{
+    printf("  %s, in %s", plugin->name, plugin->file);
+    for (size_t i = 0; i < plugin->executors.count; i++) {
+        const tutti_executor *executor = &plugin->executors.at[i];
+        printf("%s%s", i == 0 || executor[-1].algorithm != executor->algorithm ? "\n    " : " ",
+               executor->name);
+    }
+    puts("\n");
+}
+
+static void print_algorithms(const tutti_registry *registry)
+{
+    puts("Algorithm families, and their executors");
+    for (size_t i = 0; i < registry->plugins.count; i++)
+        print_family(registry->plugins.at[i]);
+    for (size_t i = 0; i < registry->refusals.count; i++)
+        printf("  %s\n\n", registry->refusals.at[i].reason);
+}
+
+static void print_transports(const tutti_settings *settings)
+{
+    tutti_files files;
+
+    if (tutti_modules_list(settings->plugin_path, &files) != TUTTI_OK)
+        errx(EXIT_FAILURE, "%s", tutti_last_error());
+    puts("Transports");
+    for (size_t i = 0; i < files.count; i++) {
+        const tutti_transport *transport;
+        const tutti_status status = tutti_transport_load(files.at[i], &transport);
+        if (status == TUTTI_OK)
+            printf("  %s, in %s\n    %s\n", transport->name, files.at[i], transport->help);
+        else if (status != HCCL_E_AGAIN)
+            printf("  %s is not used: %s\n", files.at[i], tutti_last_error());
+    }
+    tutti_files_free(&files);
+}
+
+static void print_settings(void)
+{
+    puts("Settings");
+    for (const tutti_setting *setting = tutti_settings_table(); setting->name; setting++) {
+        const char *value = getenv(setting->name);
+        const bool is_set = value && *value;
+
+        printf("  %s=%s%s\n    %s", setting->name, is_set ? value : setting->fallback,
+               is_set ? "" : " (unset)", setting->help);
+        for (int i = 0; setting->choices && setting->choices[i]; i++)
+            printf("%s%s", i ? ", " : "; one of ", setting->choices[i]);
+        putchar('\n');
+    }
+}
+
+static void print_all(const tutti_settings *settings, const tutti_registry *registry)
+{
+    const tutti_kernels *kernels;
+
+    if (tutti_kernels_find(settings->isa, &kernels) != TUTTI_OK)
+        exit(EXIT_FAILURE); /* the library has said why */
+    printf("Tutti %s\n\n", PACKAGE_VERSION);
+    print_algorithms(registry);
+    print_transports(settings);
+    printf("\nKernels\n  %s\n\n", kernels->isa);
+    print_settings();
+}
+
+int tutti_cli_info(int argc, char **argv)
+{
+    static const struct option options[] = {{"executors", no_argument, NULL, 'e'},
+                                            {"families", no_argument, NULL, 'f'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    int wanted = 0;
+
+    for (int option; (option = cli_next_option(argc, argv, ":h", options)) != -1;)
+        wanted = option;
+    if (wanted == 'h') {
+        fputs(usage, stdout);
+        return EXIT_SUCCESS;
+    }
+    if (optind < argc)
+        errx(CLI_EXIT_USAGE, "info takes no argument such as \"%s\"; see --help", argv[optind]);
+
+    tutti_settings settings;
+    tutti_registry registry;
+    if (tutti_settings_read(&settings) != TUTTI_OK ||
+        tutti_registry_open(&registry, settings.plugin_path) != TUTTI_OK)
+        return EXIT_FAILURE; /* the library has said why */
+    if (wanted)
+        print_names(&registry, wanted == 'e');
+    else
+        print_all(&settings, &registry);
+    tutti_registry_close(&registry);
+    return EXIT_SUCCESS;
+}
