@@ -24,6 +24,7 @@ lib_libcore_la_SOURCES += \
 
 lib_libcore_la_SOURCES += \
 	%D%/plan/cache.c %D%/plan/cache.h \
+	%D%/plan/cuts.h \
 	%D%/plan/flow.c %D%/plan/flow.h \
 	%D%/plan/operator.c %D%/plan/operator.h \
 	%D%/plan/plan.c %D%/plan/plan.h \

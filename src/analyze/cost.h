@@ -30,7 +30,8 @@ typedef struct tutti_profile {
 } tutti_profile;
 
 /* Fails as tutti_plan_make does. */
-tutti_status tutti_profile_make(const tutti_algorithm *algorithm, int ranks, tutti_profile *profile);
+tutti_status tutti_profile_make(const tutti_algorithm *algorithm, int ranks,
+                                tutti_profile *profile);
 
 /* The bytes of each block that one pass covers, if partial results are `widening` times as wide. */
 uint64_t tutti_tile_bytes(const tutti_profile *profile, const tutti_machine *machine,

@@ -1,1 +1,10 @@
 lib_libcore_la_SOURCES += %D%/cost.c %D%/cost.h
+lib_libcore_la_SOURCES += \
+	%D%/check.c %D%/check.h \
+	%D%/memory.c %D%/memory.h \
+	%D%/outcome.c %D%/outcome.h \
+	%D%/replay.c %D%/replay.h \
+	%D%/stall.c %D%/stall.h \
+	%D%/terms.c %D%/terms.h \
+	%D%/trial.h \
+	%D%/words.c %D%/words.h

@@ -4,6 +4,7 @@
 #define TUTTI_CLI_CLI_H
 
 int tutti_cli_bench(int argc, char **argv);
+int tutti_cli_check(int argc, char **argv);
 int tutti_cli_info(int argc, char **argv);
 int tutti_cli_run(int argc, char **argv);
 

@@ -21,6 +21,8 @@ bin_tutti_SOURCES = \
 	%D%/bench_options.c %D%/bench_options.h \
 	%D%/bench_report.c %D%/bench_report.h \
 	%D%/info.c \
+	%D%/check.c \
+	%D%/subject.c %D%/subject.h \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 bin_tutti_LDADD = $(TOOL_LIBS) $(JANSSON_LIBS)

@@ -14,6 +14,7 @@ static const struct command {
     {"run", "start the ranks of a program on this host", tutti_cli_run},
     {"bench", "time an operator and verify its results", tutti_cli_bench},
     {"info", "list the executors, transports and settings", tutti_cli_info},
+    {"check", "verify an algorithm's schedules, without running them", tutti_cli_check},
     {0},
 };
 

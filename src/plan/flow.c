@@ -1,7 +1,6 @@
 #include "plan/flow.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { NOTHING = -1, MOST_CELLS = 1 << 24 };
 
@@ -31,42 +30,13 @@ static tutti_status out_of_memory(void)
     return tutti_fail_memory("a plan");
 }
 
-/* The number of cuts below this one. */
-static size_t find_cut(const tutti_flow *flow, uint32_t cut)
-{
-    size_t low = 0, high = flow->cuts.count;
-
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (flow->cuts.at[middle] < cut)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool add_cut(tutti_flow *flow, uint32_t cut)
-{
-    const size_t place = find_cut(flow, cut), count = flow->cuts.count;
-
-    if (place < count && flow->cuts.at[place] == cut)
-        return true;
-    if (!tutti_array_push(&flow->cuts, cut))
-        return false;
-    memmove(&flow->cuts.at[place + 1], &flow->cuts.at[place], (count - place) * sizeof cut);
-    flow->cuts.at[place] = cut;
-    return true;
-}
-
 static bool add_cuts(tutti_flow *flow, const tutti_script *script)
 {
-    for (size_t i = 0; i < script->verbs.count; i++) {
-        const tutti_span span = script->verbs.at[i].span;
-        if (!add_cut(flow, span.from) || !add_cut(flow, span.to))
-            return false;
-    }
-    return add_cut(flow, 0) && add_cut(flow, TUTTI_WHOLE);
+    bool added = tutti_cuts_init(&flow->cuts);
+
+    for (size_t i = 0; added && i < script->verbs.count; i++)
+        added = tutti_cuts_add_span(&flow->cuts, script->verbs.at[i].span);
+    return added;
 }
 
 static cell *cell_at(const tracer *t, tutti_ref ref, int atom)
@@ -165,12 +135,13 @@ static tutti_status trace_atom(tracer *t, const tutti_verb *verb, int atom)
 
 static tutti_status trace_verbs(tracer *t)
 {
+    const tutti_cuts *cuts = &t->flow->cuts;
+
     for (size_t i = 0; i < t->script->verbs.count; i++) {
         const tutti_verb *verb = &t->script->verbs.at[i];
 
-        for (size_t a = find_cut(t->flow, verb->span.from); t->flow->cuts.at[a] < verb->span.to;
-             a++) {
-            const tutti_status status = trace_atom(t, verb, (int)a);
+        for (int a = tutti_cuts_find(cuts, verb->span.from); cuts->at[a] < verb->span.to; a++) {
+            const tutti_status status = trace_atom(t, verb, a);
             if (status != TUTTI_OK)
                 return status;
         }

@@ -7,6 +7,7 @@
 #ifndef TUTTI_PLAN_FLOW_H
 #define TUTTI_PLAN_FLOW_H
 
+#include "plan/cuts.h"
 #include "plan/plan.h"
 
 /* In place of a value's number, as a source or as a result. */
@@ -27,7 +28,7 @@ typedef struct tutti_action {
 } tutti_action;
 
 typedef struct tutti_flow {
-    TUTTI_ARRAY(uint32_t) cuts; /* atom a lies between cuts a and a + 1 */
+    tutti_cuts cuts;
     TUTTI_ARRAY(tutti_value) values;
     TUTTI_ARRAY(tutti_action) actions;
     TUTTI_ARRAY(int) sources;

@@ -1,0 +1,47 @@
+/* cuts.h - the places at which spans begin and end. Atom a lies between cuts a and a + 1. */
+#ifndef TUTTI_PLAN_CUTS_H
+#define TUTTI_PLAN_CUTS_H
+
+#include "plan/schedule.h"
+
+#include <string.h>
+
+/* In rising order, each once. */
+typedef TUTTI_ARRAY(uint32_t) tutti_cuts;
+
+/* Starts with one atom, the whole block. These return false if memory ran out. */
+static inline bool tutti_cuts_init(tutti_cuts *cuts)
+{
+    *cuts = (tutti_cuts){0};
+    return tutti_array_push(cuts, 0) && tutti_array_push(cuts, TUTTI_WHOLE);
+}
+
+/* The number of cuts below this one, and so the atom that starts at it. */
+static inline int tutti_cuts_find(const tutti_cuts *cuts, uint32_t cut)
+{
+    size_t low = 0;
+
+    for (size_t left = cuts->count; left > 1; left -= left / 2)
+        low += cuts->at[low + left / 2 - 1] < cut ? left / 2 : 0;
+    return (int)low;
+}
+
+static inline bool tutti_cuts_add(tutti_cuts *cuts, uint32_t cut)
+{
+    const size_t place = (size_t)tutti_cuts_find(cuts, cut), count = cuts->count;
+
+    if (cuts->at[place] == cut)
+        return true;
+    if (!tutti_array_push(cuts, cut))
+        return false;
+    memmove(&cuts->at[place + 1], &cuts->at[place], (count - place) * sizeof cut);
+    cuts->at[place] = cut;
+    return true;
+}
+
+static inline bool tutti_cuts_add_span(tutti_cuts *cuts, tutti_span span)
+{
+    return tutti_cuts_add(cuts, span.from) && tutti_cuts_add(cuts, span.to);
+}
+
+#endif
