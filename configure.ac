@@ -21,6 +21,7 @@ PKG_PROG_PKG_CONFIG
 TUTTI_CFLAGS="-std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 TUTTI_ADD_CFLAG([TUTTI_CFLAGS], [-fno-semantic-interposition])
 TUTTI_ADD_CFLAG([TUTTI_CFLAGS], [-fno-plt])
+AS_IF([test "$host_cpu" = x86_64], [TUTTI_ADD_CFLAG([TUTTI_CFLAGS], [-mprfchw])])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [turn warnings into errors])])
 AS_IF([test "$enable_werror" = yes], [TUTTI_CFLAGS="$TUTTI_CFLAGS -Werror"])
 AC_SUBST([TUTTI_CFLAGS])

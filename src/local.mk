@@ -6,6 +6,7 @@ lib_libcore_la_SOURCES += \
 	%D%/base/clock.h \
 	%D%/base/error.c %D%/base/error.h \
 	%D%/base/hash.h \
+	%D%/base/lock.c %D%/base/lock.h \
 	%D%/base/log.c %D%/base/log.h \
 	%D%/base/module.c %D%/base/module.h \
 	%D%/base/pool.c %D%/base/pool.h \
@@ -45,6 +46,7 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/round.c %D%/engine/round.h \
 	%D%/engine/run.c %D%/engine/run.h \
 	%D%/engine/signature.c %D%/engine/signature.h \
+	%D%/engine/sprint.c %D%/engine/sprint.h \
 	%D%/engine/transfer.c %D%/engine/transfer.h
 
 lib_libcore_la_SOURCES += \

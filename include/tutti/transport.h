@@ -56,7 +56,7 @@ typedef struct tutti_services {
     HcclResult (*start_thread)(const char *name, void *(*run)(void *), void *argument);
 
     /* Threads that wait for a transport fall asleep. `wake` rouses those of this process. A peer
-     * does it by mapping the first page of the bell's file and, after a full fence, ringing it. */
+     * does it by mapping the first page of the bell's file, and ringing that. */
     void (*wake)(void);
     HcclResult (*share_bell)(int *fd);
     void (*ring)(void *bell);

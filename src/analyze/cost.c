@@ -138,7 +138,10 @@ typedef struct estimate {
 
 static uint64_t busy_time(const estimate *e, const tutti_load *load)
 {
-    const uint64_t work = load->work[e->executor->fused][e->executor->direct];
+    /* Whether the buffers can be lent differs between ranks, so both cases count. */
+    const uint64_t *cases = load->work[e->executor->fused];
+    const uint64_t work = (cases[false] + cases[e->executor->direct]) / 2;
+
     return work * e->bytes / 1024 + e->passes * (load->tasks * TASK + 2 * load->messages * MESSAGE);
 }
 

@@ -2,6 +2,7 @@
 #include "api/hccl_collective.h"
 
 #include "api/hccl_check.h"
+#include "engine/collective.h"
 
 #include <tutti/tutti.h>
 
@@ -20,20 +21,32 @@ static tutti_status check_buffers(const tutti_call *call)
             tutti_check_buffer(is_one_buffer ? "buf" : "recvBuf", call->output, call->output_bytes);
     if (status == TUTTI_OK && traits->input_per_rank && traits->output_per_rank &&
         call->input == call->output && call->input_bytes && call->output_bytes)
-        return tutti_fail(HCCL_E_PARA, "sendBuf is recvBuf, which %s does not allow; pass two buffers",
+        return tutti_fail(HCCL_E_PARA,
+                          "sendBuf is recvBuf, which %s does not allow; pass two buffers",
                           traits->name);
     return status;
 }
 
-tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call)
+static tutti_status launch_job(const tutti_target *target, const tutti_job *job)
 {
     tutti_collective task;
+
+    target->comm->last_algorithm = job->executor->name;
+    tutti_collective_issue(target->comm->engine, job, &task);
+    if (tutti_target_is_idle(target) && tutti_collective_try(&task))
+        return TUTTI_OK;
+    tutti_collective_detach(&task);
+    return tutti_target_submit(target, &tutti_collective_kind, &task, sizeof task);
+}
+
+tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call)
+{
     tutti_status status = check_buffers(call);
 
     if (status == TUTTI_OK)
-        status = tutti_call_issue(target->comm, call, &task);
+        status = tutti_call_prepare(target->comm, call);
     if (status == TUTTI_OK)
-        return tutti_target_submit(target, &tutti_collective_kind, &task, sizeof task);
+        return launch_job(target, &target->comm->memos[call->op].job);
     free(call->blocks);
     return status;
 }
@@ -88,6 +101,10 @@ static HcclResult collective(tutti_call *call, HcclComm comm, aclrtStream stream
     tutti_status status = tutti_target_open(&target, comm, stream);
     if (status != TUTTI_OK)
         return status;
+
+    const tutti_memo *memo = &target.comm->memos[call->op];
+    if (tutti_memo_fits(memo, call, target.comm->is_strict))
+        return tutti_target_close(&target, launch_job(&target, &memo->job));
     status = measure(target.comm, call);
     if (status == TUTTI_OK)
         status = tutti_launch_call(&target, call);
@@ -130,8 +147,8 @@ HcclResult HcclBroadcast(void *buf, uint64_t count, HcclDataType dataType, uint3
 HcclResult HcclReduce(void *sendBuf, void *recvBuf, uint64_t count, HcclDataType dataType,
                       HcclReduceOp op, uint32_t root, HcclComm comm, aclrtStream stream)
 {
-    tutti_call call = {TUTTI_REDUCE,     dataType,          op,
-                       root,             .input = sendBuf, .output = recvBuf, .count = count};
+    tutti_call call = {TUTTI_REDUCE,      dataType,      op, root, .input = sendBuf,
+                       .output = recvBuf, .count = count};
     return collective(&call, comm, stream);
 }
 

@@ -3,7 +3,6 @@
 #define TUTTI_API_HCCL_COLLECTIVE_H
 
 #include "api/hccl_launch.h"
-#include "comm/call.h"
 
 /* Checks the buffers and launches the call. The blocks are no longer the caller's. */
 tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call);

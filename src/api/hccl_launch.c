@@ -64,6 +64,12 @@ tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream 
     return status;
 }
 
+bool tutti_target_is_idle(const tutti_target *target)
+{
+    return tutti_stream_is_idle(target->stream) && !tutti_stream_has_stopped(target->stream) &&
+           !tutti_group_is_open();
+}
+
 tutti_status tutti_target_submit(const tutti_target *target, const tutti_task_kind *kind,
                                  const void *task, size_t bytes)
 {

@@ -13,6 +13,9 @@ typedef struct tutti_target {
 /* Finds the stream, and locks a communicator that has not stopped. */
 tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream stream);
 
+/* Whether a task that was submitted now would start at once. */
+bool tutti_target_is_idle(const tutti_target *target);
+
 /* Takes a task over, as tutti_stream_submit does. */
 tutti_status tutti_target_submit(const tutti_target *target, const tutti_task_kind *kind,
                                  const void *task, size_t bytes);

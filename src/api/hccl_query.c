@@ -78,7 +78,7 @@ HcclResult tutti_comm_set_algorithm(HcclComm comm, const char *algConfig)
     if (status != TUTTI_OK)
         return status;
 
-    status = tutti_force(&c->selector, algConfig, "algConfig");
+    status = tutti_comm_force(c, algConfig, "algConfig");
     tutti_comm_unlock(c);
     return status;
 }
@@ -101,7 +101,8 @@ HcclResult HcclSetConfig(HcclConfig config, HcclConfigValue configValue)
     if (config != HCCL_DETERMINISTIC)
         return HCCL_SUCCESS;
     if (configValue.value < 0 || configValue.value > TUTTI_DETERMINISM_STRICT)
-        return tutti_fail(HCCL_E_PARA, "HCCL_DETERMINISTIC cannot be %d; pass 0, 1, or 2 for strict",
+        return tutti_fail(HCCL_E_PARA,
+                          "HCCL_DETERMINISTIC cannot be %d; pass 0, 1, or 2 for strict",
                           configValue.value);
     const tutti_status status = tutti_settings_read(&settings);
     if (status == TUTTI_OK && settings.determinism == TUTTI_DETERMINISM_UNSET) {

@@ -16,6 +16,9 @@ enum { SPINS = 256 };
 #define YIELD_TIME (400 * TUTTI_MICROSECOND)
 #define LONGEST_NAP (20 * TUTTI_MILLISECOND)
 
+/* Far longer than a store takes to leave its core. Were it ever too short, a nap would be lost. */
+#define SETTLING_TIME (10 * TUTTI_MICROSECOND)
+
 static atomic_int crowds;
 
 /* The private bell serves until a peer needs one. Its sleepers wake at the end of their nap. */
@@ -31,25 +34,35 @@ static void relax(void)
 #endif
 }
 
-/* Sleeping takes two calls. The first arms the bell; the caller then looks once more, which
- * catches any change made before the ringer could see it armed; the second sleeps. */
-static void arm_or_sleep(tutti_waiter *waiter, tutti_time nap)
+/* Sleeps, if the bell has been armed for long enough. False if it has not. */
+static bool try_to_sleep(tutti_waiter *waiter, tutti_time now, tutti_time nap)
 {
     tutti_bell *bell = atomic_load(&own_bell);
 
-    if (waiter->armed) {
-        const struct timespec timeout = tutti_timespec(nap);
-        syscall(SYS_futex, &bell->rings, FUTEX_WAIT, waiter->rings, &timeout, NULL, 0);
+    if (!waiter->armed_at || atomic_load(&bell->rings) != waiter->rings) {
+        waiter->rings = atomic_load(&bell->rings);
+        atomic_store(&bell->armed, true);
+        waiter->armed_at = tutti_now();
+        waiter->has_settled = false;
+        return false;
     }
-    waiter->rings = atomic_load(&bell->rings);
-    waiter->armed = true;
-    atomic_store(&bell->armed, true);
-    atomic_thread_fence(memory_order_seq_cst);
+    if (!waiter->has_settled) { /* the caller must look once more after that time */
+        waiter->has_settled = now - waiter->armed_at >= SETTLING_TIME;
+        return false;
+    }
+    const struct timespec timeout = tutti_timespec(nap);
+    syscall(SYS_futex, &bell->rings, FUTEX_WAIT, waiter->rings, &timeout, NULL, 0);
+    return true;
+}
+
+bool tutti_may_spin(void)
+{
+    return !atomic_load_explicit(&crowds, memory_order_relaxed);
 }
 
 bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
 {
-    if (waiter->rounds < SPINS && !atomic_load_explicit(&crowds, memory_order_relaxed)) {
+    if (waiter->rounds < SPINS && tutti_may_spin()) {
         waiter->rounds++;
         relax();
         return true;
@@ -61,12 +74,10 @@ bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
     if (!waiter->since)
         waiter->since = now;
 
-    if (now - waiter->since < YIELD_TIME) {
+    const tutti_time nap =
+        TUTTI_MIN(waiter->longest ? waiter->longest : LONGEST_NAP, deadline - now);
+    if (now - waiter->since < YIELD_TIME || !try_to_sleep(waiter, now, nap))
         sched_yield();
-    } else {
-        const tutti_time longest = waiter->longest ? waiter->longest : LONGEST_NAP;
-        arm_or_sleep(waiter, TUTTI_MIN(longest, deadline - now));
-    }
     return true;
 }
 
@@ -82,6 +93,7 @@ void tutti_wait_count_crowd(int change)
 
 void tutti_bell_ring(tutti_bell *bell)
 {
+    atomic_signal_fence(memory_order_seq_cst); /* the compiler must not put off the change */
     if (!atomic_load_explicit(&bell->armed, memory_order_relaxed) ||
         !atomic_exchange(&bell->armed, false))
         return;
@@ -91,7 +103,6 @@ void tutti_bell_ring(tutti_bell *bell)
 
 void tutti_wake(void)
 {
-    atomic_thread_fence(memory_order_seq_cst);
     tutti_bell_ring(atomic_load_explicit(&own_bell, memory_order_acquire));
 }
 

@@ -1,8 +1,9 @@
 /* wait.h - the one way to wait: spin briefly, yield, then sleep until the bell rings.
  *
  * Each process has one bell, in a page that its peers map. Whoever changes what a waiter may be
- * waiting for, in this process or another, rings it afterwards. That costs a fence and a load
- * unless somebody sleeps. A wait looks like this:
+ * waiting for, in this process or another, rings it afterwards. That costs one load, and no fence,
+ * unless somebody sleeps: a waiter arms the bell well before it sleeps and keeps looking meanwhile,
+ * so it sees a change whose ringer found the bell unarmed. A wait looks like this:
  *
  *     tutti_waiter waiter = {0};
  *     while (!ready())
@@ -25,8 +26,9 @@ typedef struct tutti_bell {
 typedef struct tutti_waiter {
     unsigned rounds;
     tutti_time since;
-    bool armed;
-    uint32_t rings;     /* as they stood when the bell was armed */
+    tutti_time armed_at; /* 0 until the bell is first armed */
+    uint32_t rings;      /* as they stood then */
+    bool has_settled;
     tutti_time longest; /* nap, if the default is too long */
 } tutti_waiter;
 
@@ -44,6 +46,9 @@ static inline bool tutti_waiter_restart(tutti_waiter *waiter, tutti_time deadlin
 /* Whether the wait has outlasted the time in which a running peer answers. */
 bool tutti_waiter_is_patient(const tutti_waiter *waiter);
 
+/* False while spinning would keep the awaited rank from running. */
+bool tutti_may_spin(void);
+
 /* Counts the communicators whose ranks outnumber their CPUs. While there is one, nobody spins:
  * the awaited rank may need this very core. */
 void tutti_wait_count_crowd(int change);
@@ -51,7 +56,7 @@ void tutti_wait_count_crowd(int change);
 /* Rings this process's bell. */
 void tutti_wake(void);
 
-/* Rings another's. A sequentially consistent fence must lie between the change and this call. */
+/* Rings another's. */
 void tutti_bell_ring(tutti_bell *bell);
 
 /* A memfd that starts with this process's bell. It stays open and is not the caller's. */

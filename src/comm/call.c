@@ -1,15 +1,15 @@
 #include "comm/call.h"
 
 #include "base/hash.h"
+#include "comm/comm.h"
 
 /* Ranks know only their own counts in a pairwise operator, so all choose as if for this one. */
 enum { USUAL_PAIRWISE_BYTES = 64 << 10 };
 
 /* Integers, minima, maxima and two operands give the same bits in any order. */
-static bool must_keep_order(const tutti_comm *comm, const tutti_call *call, const tutti_type *type)
+static bool order_matters(const tutti_comm *comm, const tutti_call *call, const tutti_type *type)
 {
-    return atomic_load_explicit(&comm->is_strict, memory_order_relaxed) && comm->size > 2 &&
-           tutti_operators[call->op].reduces && type->is_float &&
+    return comm->size > 2 && tutti_operators[call->op].reduces && type->is_float &&
            (call->reduction == HCCL_REDUCE_SUM || call->reduction == HCCL_REDUCE_PROD);
 }
 
@@ -46,20 +46,14 @@ static int find_alias(const tutti_comm *comm, const tutti_call *call, const tutt
 static tutti_status find_plan(tutti_comm *comm, const tutti_executor *executor, int root, int alias,
                               const tutti_plan **plan)
 {
-    const tutti_algorithm *algorithm = executor->algorithm;
-    tutti_memo *memo = &comm->memos[algorithm->op];
+    const tutti_shape shape = {.rank = comm->rank, .size = comm->size, .root = root};
+    const tutti_status status =
+        tutti_plan_cache_get(&comm->engine->plans, executor->algorithm, &shape, alias, plan);
 
-    if (memo->algorithm != algorithm || memo->root != root || memo->alias != alias) {
-        const tutti_shape shape = {.rank = comm->rank, .size = comm->size, .root = root};
-        const tutti_status status =
-            tutti_plan_cache_get(&comm->engine->plans, algorithm, &shape, alias, plan);
-        if (status != TUTTI_OK)
-            return tutti_fail(status, "%s cannot run: %s; `tutti check %s` tells more",
-                              executor->name, tutti_error_message(), algorithm->family);
-        *memo = (tutti_memo){algorithm, root, alias, *plan};
-    }
-    *plan = memo->plan;
-    return TUTTI_OK;
+    if (status == TUTTI_OK)
+        return TUTTI_OK;
+    return tutti_fail(status, "%s cannot run: %s; `tutti check %s` tells more", executor->name,
+                      tutti_error_message(), executor->algorithm->family);
 }
 
 static uint64_t count_to_sign(const tutti_comm *comm, const tutti_call *call)
@@ -82,24 +76,31 @@ static uint64_t tile_of(const tutti_choice *choice, const tutti_traits *traits,
     return traits->pairwise ? UINT64_MAX : choice->candidate->tile_bytes[widening] >> shift;
 }
 
-tutti_status tutti_call_issue(tutti_comm *comm, const tutti_call *call, tutti_collective *task)
+tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
 {
+    tutti_memo *memo = &comm->memos[call->op];
+    const bool is_strict = comm->is_strict;
     const tutti_traits *traits = &tutti_operators[call->op];
     const tutti_type *type = tutti_type_of(call->type);
-    const uint64_t block_bytes = traits->pairwise ? USUAL_PAIRWISE_BYTES : call->count * type->bytes;
+    const uint64_t block_bytes =
+        traits->pairwise ? USUAL_PAIRWISE_BYTES : call->count * type->bytes;
     const bool shares_memory = overlaps(call);
     const int alias = shares_memory ? find_alias(comm, call, type) : TUTTI_APART;
     const tutti_plan *plan;
     tutti_choice choice;
 
-    tutti_status status = tutti_select(&comm->selector, call->op, must_keep_order(comm, call, type),
-                                       block_bytes, &choice);
+    tutti_status status =
+        tutti_select(&comm->selector, call->op, is_strict && order_matters(comm, call, type),
+                     block_bytes, &choice);
     if (status == TUTTI_OK)
         status = find_plan(comm, choice.executor, (int)call->root, alias, &plan);
     if (status != TUTTI_OK)
         return status;
 
-    task->job = (tutti_job){
+    memo->call = *call;
+    memo->is_strict = is_strict;
+    memo->job = (tutti_job){
+        .type = type,
         .executor = choice.executor,
         .plan = plan,
         .signature = {.count = count_to_sign(comm, call),
@@ -114,9 +115,7 @@ tutti_status tutti_call_issue(tutti_comm *comm, const tutti_call *call, tutti_co
         .count = call->count,
         .tile = tile_of(&choice, traits, type),
         .bypass_cache = call->input_bytes + call->output_bytes >= comm->engine->cached_bytes / 2,
+        .bytes_to_copy = shares_memory && alias == TUTTI_APART ? call->input_bytes : 0,
     };
-    task->bytes_to_copy = shares_memory && alias == TUTTI_APART ? call->input_bytes : 0;
-    tutti_collective_issue(comm->engine, task);
-    comm->last_algorithm = choice.executor->name;
     return TUTTI_OK;
 }

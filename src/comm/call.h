@@ -1,9 +1,11 @@
-/* call.h - from a collective call with sound arguments to a task: selection, plan and signature. */
+/* call.h - from a collective call with sound arguments to a job: selection, plan and signature.
+ *
+ * The caller has locked the communicator, and a failure leaves that as it was.
+ */
 #ifndef TUTTI_COMM_CALL_H
 #define TUTTI_COMM_CALL_H
 
-#include "comm/comm.h"
-#include "engine/collective.h"
+#include "engine/run.h"
 
 typedef struct tutti_call {
     tutti_operator op;
@@ -17,8 +19,26 @@ typedef struct tutti_call {
     size_t input_bytes, output_bytes; /* up to the end of the last block; 0 if there is none */
 } tutti_call;
 
-/* The caller has locked the communicator. On success the task owns the blocks, and must go to a
- * stream. A failure leaves the communicator as it was. */
-tutti_status tutti_call_issue(tutti_comm *comm, const tutti_call *call, tutti_collective *task);
+/* An operator's latest call. Programs loop, so the next one is likely to be the same. */
+typedef struct tutti_memo {
+    tutti_call call; /* its count is 0 if there is none */
+    bool is_strict;
+    tutti_job job;
+} tutti_memo;
+
+/* Whether the memo's job serves a call with equal blocks, whose sizes need not be known yet. */
+static inline bool tutti_memo_fits(const tutti_memo *memo, const tutti_call *call, bool is_strict)
+{
+    const tutti_call *last = &memo->call;
+
+    return last->count == call->count && last->input == call->input &&
+           last->output == call->output && last->type == call->type &&
+           last->reduction == call->reduction && last->root == call->root &&
+           memo->is_strict == is_strict;
+}
+
+/* Leaves the job in the memo of the call's operator. */
+struct tutti_comm;
+tutti_status tutti_call_prepare(struct tutti_comm *comm, const tutti_call *call);
 
 #endif

@@ -16,7 +16,7 @@ tutti_comm *tutti_comm_try_lock(HcclComm handle)
     if (!comm)
         return NULL;
 
-    pthread_mutex_lock(&comm->lock);
+    tutti_take_lock(&comm->lock);
     if (tutti_pool_find(&comms, handle)) /* another thread may have destroyed it meanwhile */
         return comm;
     tutti_comm_unlock(comm);
@@ -39,6 +39,12 @@ tutti_status tutti_force(tutti_selector *selector, const char *names, const char
     const tutti_status status = tutti_selector_force(selector, names);
     return status == TUTTI_OK ? status
                               : tutti_fail(status, "%s: %s", origin, tutti_error_message());
+}
+
+tutti_status tutti_comm_force(tutti_comm *comm, const char *names, const char *origin)
+{
+    memset(comm->memos, 0, sizeof comm->memos);
+    return tutti_force(&comm->selector, names, origin);
 }
 
 static bool is_crowded(const tutti_comm *comm)
@@ -81,16 +87,12 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
 {
     const tutti_options *options = spec->options;
 
-    if (!comm->has_lock)
-        pthread_mutex_init(&comm->lock, NULL);
-    comm->has_lock = true;
     comm->id = spec->engine.lane.id[0];
     comm->rank = spec->engine.lane.rank;
     comm->size = spec->engine.lane.size;
     comm->device = spec->device;
     comm->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
     comm->last_algorithm = "";
-    memset(comm->memos, 0, sizeof comm->memos);
     spec->engine.name = comm->name;
     spec->engine.namer = tutti_executor_name;
     spec->engine.timeout = options->exec_timeout;
@@ -98,7 +100,7 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
 
     tutti_status status = name_it(comm, spec);
     if (status == TUTTI_OK)
-        status = tutti_force(&comm->selector, options->algorithm, options->algorithm_origin);
+        status = tutti_comm_force(comm, options->algorithm, options->algorithm_origin);
     if (status == TUTTI_OK)
         status = tutti_engine_create(&spec->engine, &comm->engine);
     return status;

@@ -3,16 +3,10 @@
 #define TUTTI_COMM_COMM_H
 
 #include "base/pool.h"
+#include "comm/call.h"
 #include "comm/options.h"
 #include "engine/engine.h"
 #include "select/selector.h"
-
-/* The plan of an operator's latest call, which the next one is likely to need too. */
-typedef struct tutti_memo {
-    const tutti_algorithm *algorithm;
-    int root, alias;
-    const tutti_plan *plan;
-} tutti_memo;
 
 /* How many sub-communicators have been made with one id and list of ranks. */
 typedef struct tutti_offspring {
@@ -21,9 +15,7 @@ typedef struct tutti_offspring {
 
 typedef struct tutti_comm {
     tutti_pooled pooled;
-    pthread_mutex_t
-        lock; /* for all below; it outlives the communicator, as a caller may await it */
-    bool has_lock;
+    tutti_lock lock; /* for all below */
 
     int rank, size, device;
     uint64_t id;
@@ -55,13 +47,16 @@ tutti_comm *tutti_comm_try_lock(HcclComm handle);
 
 static inline void tutti_comm_unlock(tutti_comm *comm)
 {
-    pthread_mutex_unlock(&comm->lock);
+    tutti_unlock(&comm->lock);
 }
 
 tutti_status tutti_comm_destroy(HcclComm handle);
 
 /* Forces algorithms. `origin` says, in a failure's message, where the names came from. */
 tutti_status tutti_force(tutti_selector *selector, const char *names, const char *origin);
+
+/* The same for a locked communicator, from its next call on. */
+tutti_status tutti_comm_force(tutti_comm *comm, const char *names, const char *origin);
 
 void tutti_comms_set_strict(bool strict);
 

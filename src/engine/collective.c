@@ -6,9 +6,9 @@
 
 static_assert(sizeof(tutti_collective) <= TUTTI_TASK_BYTES, "a stream must be able to hold it");
 
-void tutti_collective_issue(tutti_engine *engine, tutti_collective *task)
+void tutti_collective_issue(tutti_engine *engine, const tutti_job *job, tutti_collective *task)
 {
-    tutti_engine_hold(engine);
+    task->job = *job;
     task->job.signature.sequence = ++engine->sequence;
     task->engine = engine;
     task->ticket = engine->calls.issued++;
@@ -17,46 +17,77 @@ void tutti_collective_issue(tutti_engine *engine, tutti_collective *task)
     task->stall = (tutti_stall){0};
 }
 
-static tutti_progress finish(tutti_collective *task)
+void tutti_collective_detach(tutti_collective *task)
 {
-    free(task->input_copy);
-    free(task->job.blocks);
+    tutti_engine_hold(task->engine);
+}
+
+static void free_memory(const tutti_collective *task)
+{
+    if (task->input_copy || task->job.blocks) {
+        free(task->input_copy);
+        free(task->job.blocks);
+    }
+}
+
+static void finish(const tutti_collective *task)
+{
+    free_memory(task);
     tutti_engine_release(task->engine);
-    return TUTTI_FINISHED;
 }
 
 static tutti_status start(tutti_collective *task)
 {
     task->has_started = true;
-    if (task->bytes_to_copy) {
-        task->input_copy = malloc(task->bytes_to_copy);
+    if (task->job.bytes_to_copy) {
+        task->input_copy = malloc(task->job.bytes_to_copy);
         if (!task->input_copy)
             return tutti_fail_memory("a copy of the input, which overlaps the output");
-        task->job.input = memcpy(task->input_copy, task->job.input, task->bytes_to_copy);
+        task->job.input = memcpy(task->input_copy, task->job.input, task->job.bytes_to_copy);
     }
-    return tutti_run_start(&task->engine->run, &task->job);
+    return tutti_run_start(&task->engine->run);
 }
 
-static tutti_progress advance(void *argument, tutti_status *status)
+static tutti_progress take_turn(tutti_collective *task, tutti_status *status)
 {
-    tutti_collective *task = argument;
     tutti_engine *engine = task->engine;
     tutti_lane *lane = &engine->collectives;
+    tutti_progress progress = TUTTI_STALLED;
 
     if (!tutti_engine_begin_turn(engine, lane, &engine->calls, task->ticket)) {
         *status = tutti_engine_status(engine);
-        return *status == TUTTI_OK ? TUTTI_STALLED : finish(task);
+        return progress;
     }
+    engine->run.job = &task->job;
     if (!task->has_started)
         lane->channel.status = start(task);
-    const tutti_progress progress =
-        lane->channel.status == TUTTI_OK ? tutti_run_advance(&engine->run) : TUTTI_STALLED;
+    if (lane->channel.status == TUTTI_OK)
+        progress = tutti_run_advance(&engine->run);
 
-    *status = tutti_engine_end_turn(engine, lane, progress, &engine->run.job.signature, &task->stall);
+    *status = tutti_engine_end_turn(engine, lane, progress, &task->job.signature, &task->stall);
+    if (*status == TUTTI_OK && progress == TUTTI_FINISHED)
+        tutti_queue_pass_on(&engine->calls, task->ticket);
+    return progress;
+}
+
+bool tutti_collective_try(tutti_collective *task)
+{
+    tutti_status status;
+
+    if (take_turn(task, &status) != TUTTI_FINISHED || status != TUTTI_OK)
+        return false;
+    free_memory(task);
+    return true;
+}
+
+static tutti_progress advance(void *task, tutti_status *status)
+{
+    const tutti_progress progress = take_turn(task, status);
+
     if (*status == TUTTI_OK && progress != TUTTI_FINISHED)
         return progress;
-    tutti_queue_pass_on(&engine->calls, task->ticket);
-    return finish(task);
+    finish(task);
+    return TUTTI_FINISHED;
 }
 
 static void cancel(void *argument)

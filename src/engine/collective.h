@@ -6,8 +6,6 @@
 
 typedef struct tutti_collective {
     tutti_job job;
-    size_t bytes_to_copy; /* of an input that overlaps the output in a way that no plan covers */
-
     tutti_engine *engine;
     uint64_t ticket;
     bool has_started;
@@ -17,8 +15,12 @@ typedef struct tutti_collective {
 
 extern const tutti_task_kind tutti_collective_kind;
 
-/* Gives a task whose first two members are set its place in line. It then owns the job's blocks,
- * and must go to a stream. */
-void tutti_collective_issue(tutti_engine *engine, tutti_collective *task);
+/* Makes a task of a job, whose blocks it then owns, and gives it its place in line.
+ * While the caller still keeps the engine alive, it may try to run the task on the spot, which
+ * spares a small call the stream. Unless that ends it, it must be detached and go to a stream,
+ * which also reports any failure. */
+void tutti_collective_issue(tutti_engine *engine, const tutti_job *job, tutti_collective *task);
+bool tutti_collective_try(tutti_collective *task);
+void tutti_collective_detach(tutti_collective *task);
 
 #endif

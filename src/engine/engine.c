@@ -14,7 +14,6 @@ static void init_lane(tutti_lane *lane, const tutti_engine_spec *spec, uint64_t 
     tutti_lane_spec own = spec->lane;
 
     own.id[1] += number;
-    pthread_mutex_init(&lane->lock, NULL);
     tutti_channel_init(&lane->channel, spec->transport, &own, spec->addresses);
 }
 
@@ -57,18 +56,12 @@ void tutti_engine_hold(tutti_engine *engine)
     atomic_fetch_add_explicit(&engine->users, 1, memory_order_relaxed);
 }
 
-static void close_lane(tutti_lane *lane)
-{
-    tutti_channel_close(&lane->channel);
-    pthread_mutex_destroy(&lane->lock);
-}
-
 void tutti_engine_release(tutti_engine *engine)
 {
     if (atomic_fetch_sub_explicit(&engine->users, 1, memory_order_acq_rel) > 1)
         return;
-    close_lane(&engine->collectives);
-    close_lane(&engine->transfers);
+    tutti_channel_close(&engine->collectives.channel);
+    tutti_channel_close(&engine->transfers.channel);
     tutti_run_free(&engine->run);
     tutti_plan_cache_clear(&engine->plans);
     free(engine->sends);
@@ -78,9 +71,9 @@ void tutti_engine_release(tutti_engine *engine)
 
 static void leave_lane(tutti_lane *lane)
 {
-    pthread_mutex_lock(&lane->lock);
+    tutti_take_lock(&lane->lock);
     tutti_channel_leave(&lane->channel);
-    pthread_mutex_unlock(&lane->lock);
+    tutti_unlock(&lane->lock);
 }
 
 /* Tasks lie still while it is stopping, and fail only once their loans have been called back. */
@@ -134,7 +127,8 @@ static tutti_status endure(const tutti_engine *engine, const tutti_channel *chan
     if (now - stall->since <= engine->spec.timeout)
         return TUTTI_OK;
     return tutti_fail(HCCL_E_TIMEOUT,
-                      "rank %d has waited %g s for rank %d in call %" PRIu32 " (%s) of communicator "
+                      "rank %d has waited %g s for rank %d in call %" PRIu32
+                      " (%s) of communicator "
                       "\"%s\"; see that every rank makes this call, or raise HCCL_EXEC_TIMEOUT",
                       channel->spec.rank, tutti_seconds(engine->spec.timeout), peer,
                       signature->sequence, tutti_signature_operator(signature), engine->name);
@@ -145,11 +139,11 @@ bool tutti_engine_begin_turn(const tutti_engine *engine, tutti_lane *lane, const
 {
     if (atomic_load_explicit(&queue->served, memory_order_acquire) != ticket)
         return false;
-    pthread_mutex_lock(&lane->lock);
+    tutti_take_lock(&lane->lock);
     if (lane->channel.status == TUTTI_OK &&
         !atomic_load_explicit(&engine->is_stopping, memory_order_relaxed))
         return true;
-    pthread_mutex_unlock(&lane->lock);
+    tutti_unlock(&lane->lock);
     return false;
 }
 
@@ -167,7 +161,7 @@ tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti
     else
         *stall = (tutti_stall){0};
     channel->awaited = TUTTI_NOBODY;
-    pthread_mutex_unlock(&lane->lock);
+    tutti_unlock(&lane->lock);
 
     if (status != TUTTI_OK)
         tutti_engine_stop(engine, status);

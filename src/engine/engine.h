@@ -7,10 +7,9 @@
 #ifndef TUTTI_ENGINE_ENGINE_H
 #define TUTTI_ENGINE_ENGINE_H
 
+#include "base/lock.h"
 #include "engine/run.h"
 #include "plan/cache.h"
-
-#include <pthread.h>
 
 typedef struct tutti_engine_spec {
     const char *name;
@@ -23,7 +22,7 @@ typedef struct tutti_engine_spec {
 } tutti_engine_spec;
 
 typedef struct tutti_lane {
-    pthread_mutex_t lock; /* held while a task advances */
+    tutti_lock lock; /* held while a task advances */
     tutti_channel channel;
 } tutti_lane;
 

@@ -15,6 +15,11 @@ typedef struct round {
     int copiers[MOST_COPIES];
 } round;
 
+static const tutti_operand *sources_of(const tutti_run *run, const tutti_task *task)
+{
+    return &run->operands[task->first_source];
+}
+
 static bool has_ended(const tutti_run *run, int task)
 {
     return task == TUTTI_NO_TASK || run->done.at[task] == TUTTI_ENDED;
@@ -22,7 +27,7 @@ static bool has_ended(const tutti_run *run, int task)
 
 static bool may_start(const tutti_run *run, const tutti_task *task)
 {
-    const tutti_operand *sources = tutti_sources_of(run->job.plan, task);
+    const tutti_operand *sources = sources_of(run, task);
 
     for (uint32_t i = 0; i < task->source_count; i++)
         if (!has_ended(run, sources[i].after))
@@ -33,8 +38,9 @@ static bool may_start(const tutti_run *run, const tutti_task *task)
 static void measure(round *r)
 {
     const tutti_run *run = r->run;
-    const uint64_t block = run->job.blocks ? run->job.blocks[r->task->block].count : run->job.count;
-    const uint64_t tile = TUTTI_MIN(block - TUTTI_MIN(block, run->pass_start), run->job.tile);
+    const uint64_t block =
+        run->job->blocks ? run->job->blocks[r->task->block].count : run->job->count;
+    const uint64_t tile = TUTTI_MIN(block - TUTTI_MIN(block, run->pass_start), run->job->tile);
 
     r->start = tutti_element_at(r->task->span.from, tile);
     r->length = tutti_element_at(r->task->span.to, tile) - r->start;
@@ -47,16 +53,16 @@ static char *address_of(const round *r, const tutti_operand *operand)
     const uint64_t element = r->start + r->done;
 
     if (operand->space == TUTTI_SCRATCH)
-        return run->scratch + (size_t)operand->index * run->slot_bytes +
-               (element << run->shifts[operand->wide]);
+        return tutti_scratch_at(run, operand, element);
 
     const bool is_output = operand->space == TUTTI_OUTPUT;
-    uint64_t offset = (uint64_t)operand->index * run->job.count;
-    if (run->job.blocks && (is_output ? run->traits->output_per_rank : run->traits->input_per_rank)) {
+    uint64_t offset = (uint64_t)operand->index * run->job->count;
+    if (run->job->blocks &&
+        (is_output ? run->traits->output_per_rank : run->traits->input_per_rank)) {
         const int first = is_output && run->traits->pairwise ? run->channel->spec.size : 0;
-        offset = run->job.blocks[first + operand->index].offset;
+        offset = run->job->blocks[first + operand->index].offset;
     }
-    char *buffer = is_output ? run->job.output : (char *)run->job.input;
+    char *buffer = is_output ? run->job->output : (char *)run->job->input;
     return buffer + ((offset + run->pass_start + element) << run->shifts[0]);
 }
 
@@ -68,7 +74,7 @@ static void fit_into(round *r, const tutti_view *view)
 static bool gather_sources(round *r)
 {
     tutti_run *run = r->run;
-    const tutti_operand *operands = tutti_sources_of(run->job.plan, r->task);
+    const tutti_operand *operands = sources_of(run, r->task);
 
     for (uint32_t i = 0; i < r->task->source_count; i++) {
         tutti_view view;
@@ -95,10 +101,10 @@ static size_t bytes_left(const round *r)
 static bool would_lend(const round *r, const tutti_task *send)
 {
     const tutti_run *run = r->run;
-    const tutti_operand *source = tutti_sources_of(run->job.plan, send);
+    const tutti_operand *source = sources_of(run, send);
 
-    return run->job.executor->direct && source->space != TUTTI_SCRATCH &&
-           !(source->space == TUTTI_OUTPUT && run->job.bypass_cache) &&
+    return run->is_direct && source->space != TUTTI_SCRATCH &&
+           !(source->space == TUTTI_OUTPUT && run->job->bypass_cache) &&
            tutti_channel_can_lend(run->channel, send->sink.index, address_of(r, source),
                                   bytes_left(r));
 }
@@ -106,7 +112,7 @@ static bool would_lend(const round *r, const tutti_task *send)
 /* What this call will overwrite must be repaid first. Other loans can wait until its end. */
 static bool settle(const round *r, int number)
 {
-    if (tutti_sources_of(r->run->job.plan, r->task)->overwritten &&
+    if (sources_of(r->run, r->task)->overwritten &&
         !tutti_channel_is_repaid(r->run->channel, r->task->sink.index))
         return false;
     r->run->done.at[number] = TUTTI_ENDED;
@@ -116,7 +122,7 @@ static bool settle(const round *r, int number)
 static bool lend(const round *r, int number)
 {
     tutti_run *run = r->run;
-    const char *data = address_of(r, tutti_sources_of(run->job.plan, r->task));
+    const char *data = address_of(r, sources_of(run, r->task));
 
     if (!tutti_channel_lend(run->channel, r->task->sink.index, &run->tag, data, bytes_left(r)))
         return false;
@@ -136,7 +142,7 @@ static void add_sink(round *r, void *data, bool wide, bool bypass_cache)
 static void add_local_sink(round *r, const tutti_operand *sink)
 {
     const bool bypass_cache =
-        r->run->job.bypass_cache && sink->space == TUTTI_OUTPUT && !r->leaves_rider_behind;
+        r->run->job->bypass_cache && sink->space == TUTTI_OUTPUT && !r->leaves_rider_behind;
     add_sink(r, address_of(r, sink), sink->wide, bypass_cache);
 }
 
@@ -144,23 +150,23 @@ static void add_local_sink(round *r, const tutti_operand *sink)
 static bool can_ride(const round *r, int number)
 {
     const tutti_run *run = r->run;
-    const tutti_task *rider = &run->job.plan->tasks.at[number];
+    const tutti_task *rider = &run->tasks[number];
 
     if (run->done.at[number] != r->done || !has_ended(run, rider->sink.after))
         return false;
     if (rider->sink.space != TUTTI_PEER)
-        return run->job.executor->fused && rider->step == r->task->step && r->copies < MOST_COPIES;
-    return (run->job.executor->fused || r->task->sink.space == TUTTI_PEER) && !would_lend(r, rider);
+        return run->is_fused && rider->step == r->task->step && r->copies < MOST_COPIES;
+    return (run->is_fused || r->task->sink.space == TUTTI_PEER) && !would_lend(r, rider);
 }
 
 static void gather_riders(round *r)
 {
     tutti_run *run = r->run;
-    const tutti_task *tasks = run->job.plan->tasks.at;
+    const tutti_task *tasks = run->tasks;
 
     for (int i = r->task->rider; i != TUTTI_NO_TASK; i = tasks[i].rider) {
         if (!can_ride(r, i))
-            r->leaves_rider_behind |= tutti_sources_of(run->job.plan, &tasks[i])->space == TUTTI_OUTPUT;
+            r->leaves_rider_behind |= sources_of(run, &tasks[i])->space == TUTTI_OUTPUT;
         else if (tasks[i].sink.space == TUTTI_PEER)
             run->senders.at[r->senders++] = i;
         else
@@ -171,7 +177,7 @@ static void gather_riders(round *r)
 static bool reserve_common(round *r)
 {
     tutti_run *run = r->run;
-    const tutti_task *tasks = run->job.plan->tasks.at;
+    const tutti_task *tasks = run->tasks;
     tutti_view view = {.wide = tasks[run->senders.at[0]].sink.wide};
 
     for (size_t i = 0; i < r->senders; i++)
@@ -191,7 +197,7 @@ static bool reserve_each(round *r)
     size_t kept = 0;
 
     for (size_t i = 0; i < r->senders; i++) {
-        const tutti_task *send = &run->job.plan->tasks.at[run->senders.at[i]];
+        const tutti_task *send = &run->tasks[run->senders.at[i]];
         tutti_view view = {.wide = send->sink.wide};
         const size_t pieces = send == r->task ? 1 + (size_t)send->more : 1;
 
@@ -221,7 +227,7 @@ static bool gather_sinks(round *r, int number)
     if (!sends)
         add_local_sink(r, &r->task->sink);
     for (size_t i = 0; i < r->copies; i++)
-        add_local_sink(r, &r->run->job.plan->tasks.at[r->copiers[i]].sink);
+        add_local_sink(r, &r->run->tasks[r->copiers[i]].sink);
     return true;
 }
 
@@ -254,11 +260,11 @@ static void compute(const round *r)
 static void conclude(const round *r, int number)
 {
     tutti_run *run = r->run;
-    const tutti_operand *operands = tutti_sources_of(run->job.plan, r->task);
+    const tutti_operand *operands = sources_of(run, r->task);
     const uint64_t done = r->done + r->count == r->length ? TUTTI_ENDED : r->done + r->count;
 
     for (size_t i = 0; i < r->senders; i++) {
-        const tutti_task *send = &run->job.plan->tasks.at[run->senders.at[i]];
+        const tutti_task *send = &run->tasks[run->senders.at[i]];
         tutti_channel_commit(run->channel, send->sink.index,
                              r->count << run->shifts[send->sink.wide],
                              r->may_hold_back && send->more && done == TUTTI_ENDED);
@@ -273,11 +279,12 @@ static void conclude(const round *r, int number)
     run->done.at[number] = done;
 }
 
-/* In a pairwise operator even an empty block is a packet, so that both ends compare their counts. */
+/* In a pairwise operator even an empty block is a packet, so that both ends compare their counts.
+ */
 static bool pass_nothing(const round *r, int number)
 {
     tutti_run *run = r->run;
-    const tutti_operand *source = tutti_sources_of(run->job.plan, r->task), *sink = &r->task->sink;
+    const tutti_operand *source = sources_of(run, r->task), *sink = &r->task->sink;
     tutti_view view = {0};
 
     if (run->traits->pairwise && sink->space == TUTTI_PEER) {
@@ -295,14 +302,14 @@ static bool pass_nothing(const round *r, int number)
 
 bool tutti_run_round(tutti_run *run, int number)
 {
-    round r = {.run = run, .task = &run->job.plan->tasks.at[number], .done = run->done.at[number]};
+    round r = {.run = run, .task = &run->tasks[number], .done = run->done.at[number]};
 
     if (!may_start(run, r.task))
         return false;
     measure(&r);
     if (run->traits->pairwise) {
-        run->job.signature.count = r.length;
-        run->tag = tutti_tag_of(&run->job.signature);
+        run->job->signature.count = r.length;
+        run->tag = tutti_tag_of(&run->job->signature);
     }
     if (r.length == 0)
         return pass_nothing(&r, number);

@@ -1,18 +1,21 @@
 #include "engine/run.h"
 
+#include "base/wait.h"
 #include "engine/round.h"
+#include "engine/sprint.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { BYTES_PER_TURN = 256 << 10, ALIGNMENT = 64 };
+enum { LOOKS = 48, SPRINT_LOOKS = 200 }; /* either takes about a microsecond */
+enum { MOST_SKIPPED = 64 };
 
 static bool make_scratch(tutti_run *run)
 {
-    const size_t tile = TUTTI_MIN(run->job.tile, run->job.count) << run->shifts[1];
+    const size_t tile = TUTTI_MIN(run->job->tile, run->job->count) << run->shifts[1];
 
     run->slot_bytes = (tile + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    const size_t bytes = run->slot_bytes * (size_t)run->job.plan->scratch_slots;
+    const size_t bytes = run->slot_bytes * (size_t)run->plan->scratch_slots;
     if (bytes <= run->scratch_bytes)
         return true;
     free(run->scratch);
@@ -21,47 +24,55 @@ static bool make_scratch(tutti_run *run)
     return run->scratch != NULL;
 }
 
-static bool make_room(tutti_run *run)
+static bool take_up(tutti_run *run, const tutti_plan *plan)
 {
-    const tutti_plan *plan = run->job.plan;
-
-    return tutti_array_reserve(&run->done, plan->tasks.count + 1) &&
-           tutti_array_reserve(&run->sources, plan->most_sources) &&
-           tutti_array_reserve(&run->sinks, plan->tasks.count) &&
-           tutti_array_reserve(&run->senders, plan->peers.count) &&
-           tutti_array_reserve(&run->peers, plan->peers.count) && make_scratch(run);
+    if (!tutti_array_reserve(&run->done, plan->tasks.count) ||
+        !tutti_array_reserve(&run->sources, plan->most_sources) ||
+        !tutti_array_reserve(&run->sinks, plan->tasks.count) ||
+        !tutti_array_reserve(&run->senders, plan->peers.count) ||
+        !tutti_array_reserve(&run->peers, plan->peers.count))
+        return false;
+    run->plan = plan;
+    run->tasks = plan->tasks.at;
+    run->operands = plan->sources.at;
+    run->task_count = plan->tasks.count;
+    run->connected = 0;
+    return true;
 }
 
-static void start_pass(tutti_run *run, uint64_t element)
+/* The tasks before `first` have ended already. */
+static void start_pass(tutti_run *run, uint64_t element, size_t first)
 {
     run->pass_start = element;
-    run->first = 0;
-    memset(run->done.at, 0, run->job.plan->tasks.count * sizeof *run->done.at);
+    run->first = first;
+    for (size_t i = 0; i < run->task_count; i++)
+        run->done.at[i] = i < first ? TUTTI_ENDED : 0;
 }
 
-tutti_status tutti_run_start(tutti_run *run, const tutti_job *job)
+tutti_status tutti_run_start(tutti_run *run)
 {
-    const tutti_signature *signature = &job->signature;
-    const tutti_type *type = tutti_type_of((HcclDataType)signature->type);
+    const tutti_job *job = run->job;
 
-    run->job = *job;
-    run->traits = &tutti_operators[signature->op];
-    run->fold = run->kernels->fold[signature->type][signature->reduction];
-    run->shifts[0] = (unsigned)__builtin_ctz(type->bytes);
-    run->shifts[1] = (unsigned)__builtin_ctz(run->traits->reduces ? type->wide_bytes : type->bytes);
-    run->tag = tutti_tag_of(signature);
-    run->connected = 0;
-    run->has_lent = false;
-    if (!make_room(run))
+    run->is_fused = job->executor->fused;
+    run->is_direct = job->executor->direct;
+    run->traits = &tutti_operators[job->signature.op];
+    run->fold = run->kernels->fold[job->signature.type][job->signature.reduction];
+    run->shifts[0] = (unsigned)__builtin_ctz(job->type->bytes);
+    run->shifts[1] =
+        run->traits->reduces ? (unsigned)__builtin_ctz(job->type->wide_bytes) : run->shifts[0];
+    run->tag = tutti_tag_of(&job->signature);
+    run->has_lent = run->has_set_out = false;
+    run->first = 0;
+    if ((run->plan != job->plan && !take_up(run, job->plan)) ||
+        (job->plan->scratch_slots && !make_scratch(run)))
         return tutti_fail_memory("the temporaries of a call");
-    start_pass(run, 0);
     return TUTTI_OK;
 }
 
 /* Greets every peer before it waits for any. */
 static bool connect_peers(tutti_run *run)
 {
-    const tutti_plan *plan = run->job.plan;
+    const tutti_plan *plan = run->plan;
 
     for (size_t i = run->connected; i < plan->peers.count && run->channel->status == TUTTI_OK; i++)
         if (tutti_channel_connect(run->channel, plan->peers.at[i]) && i == run->connected)
@@ -72,11 +83,10 @@ static bool connect_peers(tutti_run *run)
 /* Gives each task of the current step a round, and goes on to the next step if all have ended. */
 static bool sweep(tutti_run *run)
 {
-    const tutti_task *tasks = run->job.plan->tasks.at;
-    const size_t count = run->job.plan->tasks.count;
+    const tutti_task *tasks = run->tasks;
+    const size_t count = run->task_count;
     bool moved = false;
 
-    run->channel->awaited = TUTTI_NOBODY;
     for (size_t i = run->first; i < count && tasks[i].step == tasks[run->first].step; i++) {
         if (run->done.at[i] != TUTTI_ENDED)
             moved |= tutti_run_round(run, (int)i);
@@ -92,29 +102,96 @@ static bool sweep(tutti_run *run)
 
 static bool is_repaid(tutti_run *run)
 {
-    for (size_t i = 0; run->has_lent && i < run->job.plan->peers.count; i++)
-        if (!tutti_channel_is_repaid(run->channel, run->job.plan->peers.at[i]))
+    for (size_t i = 0; run->has_lent && i < run->plan->peers.count; i++)
+        if (!tutti_channel_is_repaid(run->channel, run->plan->peers.at[i]))
             return false;
     return true;
 }
 
-tutti_progress tutti_run_advance(tutti_run *run)
+/* Does whatever comes next: a sweep, a new pass, or collecting the loans. */
+static tutti_progress proceed(tutti_run *run)
+{
+    run->channel->awaited = TUTTI_NOBODY;
+    if (run->first < run->task_count) {
+        const bool moved = sweep(run);
+        if (run->first < run->task_count)
+            return moved ? TUTTI_MOVED : TUTTI_STALLED;
+    }
+    if (run->job->count - run->pass_start > run->job->tile) {
+        start_pass(run, run->pass_start + run->job->tile, 0);
+        return TUTTI_MOVED;
+    }
+    return is_repaid(run) ? TUTTI_FINISHED : TUTTI_STALLED;
+}
+
+/* A running peer answers in less time than it takes to hand the task back and pick it up again, so
+ * a task lingers. If that is in vain, this very thread may drive the peer, and it is left out for a
+ * while. */
+static bool may_linger(tutti_run *run)
+{
+    if (run->lingers_to_skip == 0)
+        return tutti_may_spin();
+    run->lingers_to_skip--;
+    return false;
+}
+
+static void note_lingering(tutti_run *run, bool in_vain)
+{
+    run->lingers_in_vain = in_vain ? run->lingers_in_vain + 1 : 0;
+    run->lingers_to_skip = TUTTI_MIN(run->lingers_in_vain, MOST_SKIPPED);
+}
+
+static tutti_progress linger(tutti_run *run)
 {
     tutti_progress progress = TUTTI_STALLED;
 
-    if (!connect_peers(run))
-        return TUTTI_STALLED;
-    for (run->budget = BYTES_PER_TURN; run->budget; progress = TUTTI_MOVED) {
-        if (run->first < run->job.plan->tasks.count) {
-            if (!sweep(run))
-                break;
-        } else if (run->job.count - run->pass_start > run->job.tile) {
-            start_pass(run, run->pass_start + run->job.tile);
-        } else {
-            return is_repaid(run) ? TUTTI_FINISHED : progress;
-        }
-    }
+    tutti_channel_flush(run->channel);
+    for (int i = 0; i < LOOKS && progress == TUTTI_STALLED && run->channel->status == TUTTI_OK; i++)
+        progress = proceed(run);
+    note_lingering(run, progress == TUTTI_STALLED);
     return progress;
+}
+
+static tutti_progress run_rounds(tutti_run *run)
+{
+    const uint64_t first_pass = run->pass_start;
+    const size_t first_task = run->first;
+    tutti_progress progress = TUTTI_MOVED;
+
+    for (run->budget = BYTES_PER_TURN; run->budget && progress == TUTTI_MOVED;) {
+        progress = proceed(run);
+        if (progress == TUTTI_STALLED && run->channel->status == TUTTI_OK && may_linger(run))
+            progress = linger(run);
+    }
+    const bool has_moved =
+        run->budget < BYTES_PER_TURN || run->first != first_task || run->pass_start != first_pass;
+    return progress == TUTTI_STALLED && has_moved ? TUTTI_MOVED : progress;
+}
+
+static void sprint_if_small(tutti_run *run)
+{
+    const tutti_job *job = run->job;
+
+    if (job->blocks || job->count > job->tile || job->count << run->shifts[0] > TUTTI_SPRINT_BYTES)
+        return;
+    const bool lingers = may_linger(run);
+    tutti_run_sprint(run, lingers ? SPRINT_LOOKS : 0);
+    if (lingers)
+        note_lingering(run, run->first < run->task_count);
+}
+
+tutti_progress tutti_run_advance(tutti_run *run)
+{
+    if (!run->has_set_out) {
+        if (run->connected < run->plan->peers.count && !connect_peers(run))
+            return TUTTI_STALLED;
+        sprint_if_small(run);
+        if (run->first == run->task_count)
+            return TUTTI_FINISHED;
+        start_pass(run, 0, run->first);
+        run->has_set_out = true;
+    }
+    return run->channel->status == TUTTI_OK ? run_rounds(run) : TUTTI_STALLED;
 }
 
 void tutti_run_free(tutti_run *run)

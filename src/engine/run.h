@@ -22,33 +22,46 @@ typedef struct tutti_block {
 typedef struct tutti_job {
     const tutti_executor *executor;
     const tutti_plan *plan;
+    const tutti_type *type;
     tutti_signature signature;
     const char *input;
     char *output;
-    tutti_block *blocks; /* of an uneven operator, indexed as tutti_task says */
-    uint64_t count;      /* of a block; of the longest, if they differ */
-    uint64_t tile;       /* elements of each block in one pass */
-    bool bypass_cache;   /* the output is too large to stay there */
+    tutti_block *blocks;  /* of an uneven operator, indexed as tutti_task says */
+    uint64_t count;       /* of a block; of the longest, if they differ */
+    uint64_t tile;        /* elements of each block in one pass */
+    bool bypass_cache;    /* the output is too large to stay there */
+    size_t bytes_to_copy; /* of an input that overlaps the output in a way that no plan covers */
 } tutti_job;
 
 typedef struct tutti_run {
     tutti_channel *channel;
     const tutti_kernels *kernels;
 
-    tutti_job job;
+    tutti_job *job; /* the caller sets it before each call below, as its task may have moved */
+
+    /* These follow from the plan, and stay while calls use the same. */
+    const tutti_plan *plan;
+    const tutti_task *tasks;
+    const tutti_operand *operands;
+    size_t task_count;
+    size_t connected; /* of its peers */
+
+    bool is_fused, is_direct;
     const tutti_traits *traits;
     tutti_fold_kernel *fold;
     unsigned shifts[2]; /* from elements to bytes: narrow, wide */
     tutti_tag tag;
-    size_t connected; /* peers of the plan */
     bool has_lent;
+    bool has_set_out; /* its links are connected, and its first pass has begun */
 
-    uint64_t pass_start; /* an element of every block */
-    size_t first;        /* the first task that has not ended */
-    size_t budget;       /* bytes until others get a turn */
+    uint64_t pass_start;        /* an element of every block */
+    size_t first;               /* the first task that has not ended */
+    size_t budget;              /* bytes until others get a turn */
     TUTTI_ARRAY(uint64_t) done; /* elements, for each task */
     char *scratch;
     size_t scratch_bytes, slot_bytes;
+
+    uint64_t lingers_in_vain, lingers_to_skip;
 
     /* The operands of one round. */
     TUTTI_ARRAY(tutti_source) sources;
@@ -57,7 +70,14 @@ typedef struct tutti_run {
     TUTTI_ARRAY(int) peers;
 } tutti_run;
 
-tutti_status tutti_run_start(tutti_run *run, const tutti_job *job);
+static inline char *tutti_scratch_at(const tutti_run *run, const tutti_operand *operand,
+                                     uint64_t element)
+{
+    return run->scratch + (size_t)operand->index * run->slot_bytes +
+           (element << run->shifts[operand->wide]);
+}
+
+tutti_status tutti_run_start(tutti_run *run);
 
 /* Does a bounded amount of work. A failure shows in the channel, whose flush is the caller's. */
 tutti_progress tutti_run_advance(tutti_run *run);

@@ -1,5 +1,6 @@
 #include "stream/stream.h"
 
+#include "base/lock.h"
 #include "base/pool.h"
 #include "base/wait.h"
 #include "stream/progress.h"
@@ -15,8 +16,7 @@ typedef struct entry {
 
 struct tutti_stream {
     tutti_pooled pooled;
-    pthread_mutex_t lock; /* held while a task runs, and to change anything below */
-    bool has_lock;        /* it outlives the stream, as a thread that walks the pool may try it */
+    tutti_lock lock; /* held while a task runs, and to change anything below */
     atomic_int owner;
 
     entry *ring; /* task n is at n % room */
@@ -51,16 +51,16 @@ static entry *entry_at(const tutti_stream *stream, uint64_t number)
 /* Others let go of a stream that has an attendant, so the wait is one task's turn at most. */
 static void lock(tutti_stream *stream)
 {
-    if (pthread_mutex_trylock(&stream->lock) == 0)
+    if (tutti_try_lock(&stream->lock))
         return;
     stream->attendants++;
-    pthread_mutex_lock(&stream->lock);
+    tutti_take_lock(&stream->lock);
     stream->attendants--;
 }
 
 static void unlock(tutti_stream *stream)
 {
-    pthread_mutex_unlock(&stream->lock);
+    tutti_unlock(&stream->lock);
 }
 
 tutti_status tutti_stream_create(int owner, tutti_stream **created)
@@ -72,9 +72,6 @@ tutti_status tutti_stream_create(int owner, tutti_stream **created)
     if (!stream)
         return HCCL_E_OOM;
 
-    if (!stream->has_lock)
-        pthread_mutex_init(&stream->lock, NULL);
-    stream->has_lock = true;
     stream->owner = owner;
     stream->failed = stream->stops_on_failure = stream->stopped = false;
     tutti_pool_publish(&stream->pooled);
@@ -170,7 +167,7 @@ static tutti_progress run_oldest(tutti_stream *stream)
 
 static tutti_progress try_to_run(tutti_stream *stream)
 {
-    if (pthread_mutex_trylock(&stream->lock) != 0)
+    if (!tutti_try_lock(&stream->lock))
         return TUTTI_STALLED;
     const tutti_progress progress = tutti_stream_is_idle(stream) ? TUTTI_MOVED : run_oldest(stream);
     unlock(stream);
