@@ -29,7 +29,8 @@ lib_libcore_la_SOURCES += \
 	%D%/plan/flow.c %D%/plan/flow.h \
 	%D%/plan/operator.c %D%/plan/operator.h \
 	%D%/plan/plan.c %D%/plan/plan.h \
-	%D%/plan/schedule.c %D%/plan/schedule.h
+	%D%/plan/schedule.c %D%/plan/schedule.h \
+	%D%/plan/words.c %D%/plan/words.h
 
 lib_libcore_la_SOURCES += \
 	%D%/stream/bundle.c %D%/stream/bundle.h \

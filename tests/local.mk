@@ -16,3 +16,4 @@ include $(top_srcdir)/tests/kernel/local.mk
 include $(top_srcdir)/tests/acl/local.mk
 include $(top_srcdir)/tests/hccl/local.mk
 include $(top_srcdir)/tests/cli/local.mk
+include $(top_srcdir)/tests/analyze/local.mk

@@ -6,5 +6,4 @@ lib_libcore_la_SOURCES += \
 	%D%/replay.c %D%/replay.h \
 	%D%/stall.c %D%/stall.h \
 	%D%/terms.c %D%/terms.h \
-	%D%/trial.h \
-	%D%/words.c %D%/words.h
+	%D%/trial.h

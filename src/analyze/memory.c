@@ -1,6 +1,6 @@
 #include "analyze/memory.h"
 
-#include "analyze/words.h"
+#include "plan/words.h"
 
 #include <stdlib.h>
 

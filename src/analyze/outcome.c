@@ -1,6 +1,6 @@
 #include "analyze/outcome.h"
 
-#include "analyze/words.h"
+#include "plan/words.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -82,24 +82,38 @@ static tutti_status report_doubled(const result *r, tutti_term leaf)
                  tutti_leaf_rank(terms, leaf), node->step, node->rank);
 }
 
-/* Marks the ranks that contribute. A sound tree is less deep than there are ranks, but an unsound
- * one may be far deeper: going into the older child first meets a second visit long before. */
-static tutti_status count_leaves(const result *r, tutti_term term, bool *seen)
+static tutti_status count_leaf(const result *r, tutti_term leaf, bool *seen)
 {
     const tutti_terms *terms = &r->memory->terms;
+    const int rank = tutti_leaf_rank(terms, leaf), block = tutti_leaf_block(terms, leaf);
 
-    for (const tutti_node *node; (node = tutti_node_of(terms, term)); term = node->right) {
-        const tutti_status status = count_leaves(r, node->left, seen);
-        if (status != TUTTI_OK)
-            return status;
-    }
-    const int rank = tutti_leaf_rank(terms, term), block = tutti_leaf_block(terms, term);
     if (block != r->input_block)
         return wrong(r, "takes in input block %d of rank %d", block, rank);
     if (seen[rank])
-        return report_doubled(r, term);
+        return report_doubled(r, leaf);
     seen[rank] = true;
     return TUTTI_OK;
+}
+
+/* Marks the ranks that contribute. Not recursive, as a wrong tree may be of any depth. */
+static tutti_status count_leaves(const result *r, bool *seen)
+{
+    TUTTI_ARRAY(tutti_term) later = {0};
+    tutti_status status = TUTTI_OK;
+
+    for (tutti_term term = r->cell->term; status == TUTTI_OK && term != TUTTI_NO_TERM;) {
+        const tutti_node *node = tutti_node_of(&r->memory->terms, term);
+        if (node) {
+            term = node->left;
+            if (!tutti_array_push(&later, node->right))
+                status = tutti_fail_memory("the checker");
+        } else {
+            status = count_leaf(r, term, seen);
+            term = later.count ? later.at[--later.count] : TUTTI_NO_TERM;
+        }
+    }
+    free(later.at);
+    return status;
 }
 
 static tutti_status verify_contributions(const result *r)
@@ -108,7 +122,7 @@ static tutti_status verify_contributions(const result *r)
     bool seen[size];
 
     memset(seen, 0, sizeof seen);
-    const tutti_status status = count_leaves(r, r->cell->term, seen);
+    const tutti_status status = count_leaves(r, seen);
     if (status != TUTTI_OK)
         return status;
     for (int rank = 0; rank < size; rank++)
@@ -177,8 +191,6 @@ static tutti_status verify_block(tutti_memory *memory, int rank, int block)
     for (; r.atom < memory->atoms; r.atom++, r.cell++) {
         if (r.cell->term == TUTTI_NO_TERM)
             return wrong(&r, "holds nothing");
-        if (r.atom && r.cell[-1].term == r.cell->term && traits->input_per_rank)
-            continue;
         const tutti_status status = traits->reduces ? verify_reduction(&r) : verify_copy(&r);
         if (status != TUTTI_OK)
             return status;

@@ -1,7 +1,7 @@
 #include "analyze/replay.h"
 
 #include "analyze/stall.h"
-#include "analyze/words.h"
+#include "plan/words.h"
 
 #include <stdlib.h>
 

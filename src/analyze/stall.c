@@ -1,6 +1,6 @@
 #include "analyze/stall.h"
 
-#include "analyze/words.h"
+#include "plan/words.h"
 
 #include <stdio.h>
 #include <string.h>

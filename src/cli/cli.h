@@ -5,6 +5,7 @@
 
 int tutti_cli_bench(int argc, char **argv);
 int tutti_cli_check(int argc, char **argv);
+int tutti_cli_explain(int argc, char **argv);
 int tutti_cli_info(int argc, char **argv);
 int tutti_cli_run(int argc, char **argv);
 

@@ -22,6 +22,8 @@ bin_tutti_SOURCES = \
 	%D%/bench_report.c %D%/bench_report.h \
 	%D%/info.c \
 	%D%/check.c \
+	%D%/explain.c \
+	%D%/listing.c %D%/listing.h \
 	%D%/subject.c %D%/subject.h \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)

@@ -15,6 +15,7 @@ static const struct command {
     {"bench", "time an operator and verify its results", tutti_cli_bench},
     {"info", "list the executors, transports and settings", tutti_cli_info},
     {"check", "verify an algorithm's schedules, without running them", tutti_cli_check},
+    {"explain", "print an algorithm's schedule, step by step", tutti_cli_explain},
     {0},
 };
 

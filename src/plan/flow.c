@@ -1,5 +1,7 @@
 #include "plan/flow.h"
 
+#include "plan/words.h"
+
 #include <stdlib.h>
 
 enum { NOTHING = -1, MOST_CELLS = 1 << 24 };
@@ -37,6 +39,11 @@ static bool add_cuts(tutti_flow *flow, const tutti_script *script)
     for (size_t i = 0; added && i < script->verbs.count; i++)
         added = tutti_cuts_add_span(&flow->cuts, script->verbs.at[i].span);
     return added;
+}
+
+static tutti_words atom_in_words(const tracer *t, int atom)
+{
+    return tutti_span_in_words((tutti_span){t->flow->cuts.at[atom], t->flow->cuts.at[atom + 1]});
 }
 
 static cell *cell_at(const tracer *t, tutti_ref ref, int atom)
@@ -96,9 +103,9 @@ static tutti_status read_sources(tracer *t, const tutti_verb *verb, int atom)
 
         if (!arrives && value == NOTHING)
             return tutti_fail_quietly(HCCL_E_INTERNAL,
-                                      "in step %d, rank %d reads %s, which holds nothing there",
+                                      "in step %d, rank %d reads %s%s, which holds nothing",
                                       verb->step, t->script->shape.rank,
-                                      tutti_ref_in_words(ref).text);
+                                      tutti_ref_in_words(ref).text, atom_in_words(t, atom).text);
         if (!tutti_array_push(&t->flow->sources, value))
             return out_of_memory();
     }
@@ -183,9 +190,9 @@ static tutti_status house_results(tracer *t, bool copies)
 
         if (c->value == NOTHING)
             return tutti_fail_quietly(HCCL_E_INTERNAL,
-                                      "after its %d steps, rank %d has not filled %s",
+                                      "after its %d steps, rank %d has not filled %s%s",
                                       t->script->steps, t->script->shape.rank,
-                                      tutti_ref_in_words(ref).text);
+                                      tutti_ref_in_words(ref).text, atom_in_words(t, i % t->atoms).text);
         const bool is_copy = t->flow->values.at[c->value].maker != c->writer;
         if (is_copy == copies && !house_result(t, c, ref.index, i % t->atoms))
             return out_of_memory();

@@ -1,5 +1,7 @@
 #include "plan/schedule.h"
 
+#include "plan/words.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,16 +26,6 @@ typedef struct piece {
     int block;
 } piece;
 
-tutti_words tutti_ref_in_words(tutti_ref ref)
-{
-    static const char *const nouns[] = {"input block", "output block", "scratch block", "rank"};
-    tutti_words words;
-
-    snprintf(words.text, sizeof words.text, ref.layer ? "%s %d of layer %d" : "%s %d",
-             nouns[ref.space], ref.index, ref.layer);
-    return words;
-}
-
 TUTTI_PRINTF(2) static bool refuse(writer *w, const char *format, ...)
 {
     char fault[256];
@@ -49,7 +41,10 @@ TUTTI_PRINTF(2) static bool refuse(writer *w, const char *format, ...)
 
 static int wrap(int64_t index, int count)
 {
-    return (int)((index % count + count) % count);
+    if (index >= 0 && index < count)
+        return (int)index;
+    const int rest = (int)(index % count);
+    return rest < 0 ? rest + count : rest;
 }
 
 static uint32_t cut_at(int64_t share, int64_t whole)

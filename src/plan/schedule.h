@@ -61,11 +61,4 @@ tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_sh
 
 void tutti_script_free(tutti_script *script);
 
-/* "output block 3", "scratch block 1 of layer 2", "rank 4". */
-typedef struct tutti_words {
-    char text[64];
-} tutti_words;
-
-tutti_words tutti_ref_in_words(tutti_ref ref);
-
 #endif

@@ -9,6 +9,9 @@
 
 enum { MOST_ENTRIES = 256, NONE = -1 };
 
+/* What an entry of the first ABI holds. Later ones are longer. */
+#define FIRST_ENTRY_BYTES (offsetof(tutti_entry, strict) + sizeof(bool))
+
 /* What a family gets for free, and from what. A row may build on those above it. */
 static const struct derivation {
     tutti_operator op;
@@ -165,7 +168,7 @@ static tutti_status check_descriptor(const tutti_family *family)
         return refuse("it was built for plugin ABI %u, but this library knows only up to %d; "
                       "rebuild it against this Tutti, or upgrade Tutti",
                       family->abi, TUTTI_ALGORITHM_ABI);
-    if (family->abi == 0 || family->entry_bytes > sizeof(tutti_entry) || !family->entries ||
+    if (family->abi == 0 || family->entry_bytes < FIRST_ENTRY_BYTES || family->entry_bytes > sizeof(tutti_entry) || !family->entries ||
         family->entry_count == 0 || family->entry_count > MOST_ENTRIES)
         return refuse("its descriptor is damaged; declare it with TUTTI_FAMILY and 1 to %d entries",
                       MOST_ENTRIES);
