@@ -27,6 +27,7 @@ typedef struct rank_state {
 /* What is under way between a sender and a receiver. */
 typedef struct fifo {
     job *send, *receive;
+    int last_send, last_receive; /* the latest tasks to start, which the next must come after */
 } fifo;
 
 typedef struct replayer {
@@ -125,8 +126,9 @@ static tutti_status start_send(replayer *r, job *j)
 {
     fifo *f = fifo_of(r, j->access.rank, j->task->sink.index);
 
-    if (f->send)
+    if (j->task->sink.after != f->last_send)
         return report_disorder(j, j->task->sink.index);
+    f->last_send = j->access.task;
     f->send = j;
     if (f->receive && --f->receive->absent == 0)
         push(&r->queue, f->receive);
@@ -140,8 +142,9 @@ static tutti_status start_fold(replayer *r, job *j)
         if (j->sources[i].space != TUTTI_PEER)
             continue;
         fifo *f = fifo_of(r, j->sources[i].index, j->access.rank);
-        if (f->receive)
+        if (j->sources[i].after != f->last_receive)
             return report_disorder(j, j->sources[i].index);
+        f->last_receive = j->access.task;
         f->receive = j;
         j->absent += !f->send;
     }
@@ -301,6 +304,8 @@ static tutti_status report_stall(const replayer *r)
 
 static tutti_status run(replayer *r)
 {
+    for (int i = 0; i < r->trial->size * r->trial->size; i++)
+        r->fifos[i] = (fifo){.last_send = TUTTI_NO_TASK, .last_receive = TUTTI_NO_TASK};
     for (int rank = r->trial->size; rank-- > 0;)
         begin_step(r, rank);
     while (r->queue) {

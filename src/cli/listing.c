@@ -13,8 +13,9 @@ static const char *plural(bool is_one)
 static int block_number(const tutti_script *script, tutti_space space, int index)
 {
     const int size = script->shape.size;
-    const bool is_own = space < TUTTI_SCRATCH && tutti_block_count(script->traits, size, space) <
-                                                     tutti_block_count(script->traits, size, TUTTI_SCRATCH);
+    const bool is_own =
+        space < TUTTI_SCRATCH && tutti_block_count(script->traits, size, space) <
+                                     tutti_block_count(script->traits, size, TUTTI_SCRATCH);
     return is_own ? script->shape.rank : index;
 }
 

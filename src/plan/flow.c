@@ -102,10 +102,9 @@ static tutti_status read_sources(tracer *t, const tutti_verb *verb, int atom)
         const int value = arrives ? TUTTI_PEER_VALUE(ref.index) : cell_at(t, ref, atom)->value;
 
         if (!arrives && value == NOTHING)
-            return tutti_fail_quietly(HCCL_E_INTERNAL,
-                                      "in step %d, rank %d reads %s%s, which holds nothing",
-                                      verb->step, t->script->shape.rank,
-                                      tutti_ref_in_words(ref).text, atom_in_words(t, atom).text);
+            return tutti_fail_quietly(
+                HCCL_E_INTERNAL, "in step %d, rank %d reads %s%s, which holds nothing", verb->step,
+                t->script->shape.rank, tutti_ref_in_words(ref).text, atom_in_words(t, atom).text);
         if (!tutti_array_push(&t->flow->sources, value))
             return out_of_memory();
     }
@@ -118,9 +117,12 @@ static tutti_status trace_atom(tracer *t, const tutti_verb *verb, int atom)
     static const tutti_operand in_scratch = {.space = TUTTI_SCRATCH, .wide = true};
     tutti_flow *flow = t->flow;
     const int number = (int)flow->actions.count;
-    tutti_action action = {verb->step,  verb->block,
-                           atom,        TUTTI_PEER_VALUE(verb->sink.index),
-                           (uint32_t)flow->sources.count, verb->source_count};
+    tutti_action action = {verb->step,
+                           verb->block,
+                           atom,
+                           TUTTI_PEER_VALUE(verb->sink.index),
+                           (uint32_t)flow->sources.count,
+                           verb->source_count};
 
     const tutti_status status = read_sources(t, verb, atom);
     if (status != TUTTI_OK)
@@ -189,10 +191,10 @@ static tutti_status house_results(tracer *t, bool copies)
         cell *c = cell_at(t, ref, i % t->atoms);
 
         if (c->value == NOTHING)
-            return tutti_fail_quietly(HCCL_E_INTERNAL,
-                                      "after its %d steps, rank %d has not filled %s%s",
-                                      t->script->steps, t->script->shape.rank,
-                                      tutti_ref_in_words(ref).text, atom_in_words(t, i % t->atoms).text);
+            return tutti_fail_quietly(
+                HCCL_E_INTERNAL, "after its %d steps, rank %d has not filled %s%s",
+                t->script->steps, t->script->shape.rank, tutti_ref_in_words(ref).text,
+                atom_in_words(t, i % t->atoms).text);
         const bool is_copy = t->flow->values.at[c->value].maker != c->writer;
         if (is_copy == copies && !house_result(t, c, ref.index, i % t->atoms))
             return out_of_memory();

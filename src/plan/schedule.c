@@ -168,7 +168,8 @@ static bool note_operand(writer *w, const piece *p, const piece *model)
         script->layers = TUTTI_MAX(script->layers, p->ref.layer + 1);
     if (p->ref.space == TUTTI_PEER || has_same_place(w, p, model))
         return true;
-    return refuse(w, "moves data from %s to %s, but to another block or part, whose size may differ",
+    return refuse(w,
+                  "moves data from %s to %s, but to another block or part, whose size may differ",
                   tutti_ref_in_words(p->ref).text, tutti_ref_in_words(model->ref).text);
 }
 

@@ -52,9 +52,9 @@ static const tutti_algorithm *find(const tutti_plugin *plugin, int op, const cha
 
 static tutti_status add_entry(tutti_plugin *plugin, const tutti_entry *entry, size_t number)
 {
-    const tutti_algorithm algorithm = {plugin->name,  entry->variant ? entry->variant : "",
-                                       entry->op,     entry->expand,
-                                       entry->then,   entry->strict};
+    const tutti_algorithm algorithm = {plugin->name, entry->variant ? entry->variant : "",
+                                       entry->op,    entry->expand,
+                                       entry->then,  entry->strict};
 
     if ((unsigned)entry->op >= TUTTI_OPERATORS || !entry->expand)
         return refuse("its entry %zu lacks an operator or an expand function", number);
@@ -63,8 +63,9 @@ static tutti_status add_entry(tutti_plugin *plugin, const tutti_entry *entry, si
         return refuse("its %s has a second half, which only AllReduce, Broadcast and Reduce can",
                       traits->name);
     if (!is_name(algorithm.variant))
-        return refuse("the variant of its entry %zu is not up to %d letters, digits and underscores",
-                      number, TUTTI_NAME_LENGTH);
+        return refuse(
+            "the variant of its entry %zu is not up to %d letters, digits and underscores", number,
+            TUTTI_NAME_LENGTH);
     if (find(plugin, (int)entry->op, algorithm.variant))
         return refuse("it lists %s twice; give each a variant of its own", traits->name);
     return tutti_array_push(&plugin->algorithms, algorithm) ? TUTTI_OK
@@ -168,8 +169,9 @@ static tutti_status check_descriptor(const tutti_family *family)
         return refuse("it was built for plugin ABI %u, but this library knows only up to %d; "
                       "rebuild it against this Tutti, or upgrade Tutti",
                       family->abi, TUTTI_ALGORITHM_ABI);
-    if (family->abi == 0 || family->entry_bytes < FIRST_ENTRY_BYTES || family->entry_bytes > sizeof(tutti_entry) || !family->entries ||
-        family->entry_count == 0 || family->entry_count > MOST_ENTRIES)
+    if (family->abi == 0 || family->entry_bytes < FIRST_ENTRY_BYTES ||
+        family->entry_bytes > sizeof(tutti_entry) || !family->entries || family->entry_count == 0 ||
+        family->entry_count > MOST_ENTRIES)
         return refuse("its descriptor is damaged; declare it with TUTTI_FAMILY and 1 to %d entries",
                       MOST_ENTRIES);
     if (!family->name || !*family->name || !is_name(family->name))

@@ -36,7 +36,8 @@ static tutti_family with_name(const char *name)
     return (tutti_family){sound.abi, sound.entry_bytes, name, halves, 2};
 }
 
-static tutti_family with_layout(uint32_t abi, size_t bytes, const tutti_entry *entries, size_t count)
+static tutti_family with_layout(uint32_t abi, size_t bytes, const tutti_entry *entries,
+                                size_t count)
 {
     return (tutti_family){abi, (uint32_t)bytes, sound.name, entries, count};
 }

@@ -112,11 +112,10 @@ SCHEDULE(declines_odd_sizes)
 
 SCHEDULE(remembers)
 {
-    static bool toggle;
+    static int calls;
 
     all_gather(s, shape);
-    toggle = !toggle;
-    if (toggle)
+    for (int i = ++calls; i > 0; i--)
         tutti_step(s);
 }
 
@@ -162,7 +161,7 @@ SCHEDULE(loses_one_on_rank_3)
 
 SCHEDULE(doubles_one_on_rank_2)
 {
-    fold_layers(s, shape, 0, shape->size + (shape->rank == 2 ? 2 : 0));
+    fold_layers(s, shape, 0, shape->size + (shape->rank == 2));
 }
 
 SCHEDULE(doubles_without_end)
@@ -177,8 +176,8 @@ SCHEDULE(in_strict_order)
     share(s, shape);
     for (int half = 8; half > 0; half /= 2)
         for (int i = 0; i < half && i + half < shape->size; i++)
-            tutti_reduce(s, tutti_scratch_in(i, shape->rank), tutti_scratch_in(i + half, shape->rank),
-                         tutti_scratch_in(i, shape->rank));
+            tutti_reduce(s, tutti_scratch_in(i, shape->rank),
+                         tutti_scratch_in(i + half, shape->rank), tutti_scratch_in(i, shape->rank));
     tutti_copy(s, tutti_output(0), tutti_scratch(shape->rank));
 }
 
@@ -236,7 +235,8 @@ static void test_transfers(void)
               (tutti_entry){TUTTI_ALL_GATHER, .expand = receives_the_wrong_block},
               "3 ranks: in step 0, rank 0 sends block 0 to rank 1, which in step 0 takes it as "
               "block 2;");
-    is_caught("a mismatch of parts", (tutti_entry){TUTTI_BROADCAST, .expand = swaps_parts_for_root_3},
+    is_caught("a mismatch of parts",
+              (tutti_entry){TUTTI_BROADCAST, .expand = swaps_parts_for_root_3},
               "4 ranks, root 3, in place: in step 0, rank 3 sends block 0 part 0/2..1/2 to rank 0, "
               "which in step 0 takes it as block 0 part 1/3..3/3;");
     is_caught("the wrong block of an AlltoAll",
@@ -245,8 +245,8 @@ static void test_transfers(void)
               "1, but should hold block 0 of rank 1");
     is_caught("the wrong block of an AlltoAllV",
               (tutti_entry){TUTTI_ALL_TO_ALL_V, .expand = exchanges_own_blocks},
-              "2 ranks: in step 0, rank 0 sends block 0 to rank 1, which in step 0 takes it as "
-              "block 0; input block j must go to rank j");
+              "2 ranks: in step 0, rank 1 sends block 1 to rank 0, which in step 0 takes it as "
+              "block 1; input block j must go to rank j");
 }
 
 static void test_reductions(void)
@@ -257,8 +257,8 @@ static void test_reductions(void)
               "rank 3: it is only ((x0 + x1) + x2)");
     is_caught("a doubled contribution",
               (tutti_entry){TUTTI_ALL_REDUCE, .expand = doubles_one_on_rank_2},
-              "3 ranks: on rank 2, output block 0, written in step 4, counts the contribution of "
-              "rank 1 twice: in step 4, rank 2 reduces two values");
+              "3 ranks: on rank 2, output block 0, written in step 3, counts the contribution of "
+              "rank 0 twice: in step 3, rank 2 reduces two values");
     is_caught("a doubling in a very deep tree",
               (tutti_entry){TUTTI_ALL_REDUCE, .expand = doubles_without_end},
               "1 rank: on rank 0, output block 0, written in step 1, counts the contribution of "

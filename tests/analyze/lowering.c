@@ -168,8 +168,9 @@ static uint64_t *evaluate(const tutti_terms *terms)
 
     for (tutti_term term = 1; values && term < count; term++) {
         const tutti_node *node = tutti_node_of(terms, term);
-        values[term] = node ? combine(values[node->left], values[node->right])
-                            : input_value(tutti_leaf_rank(terms, term), tutti_leaf_block(terms, term));
+        values[term] =
+            node ? combine(values[node->left], values[node->right])
+                 : input_value(tutti_leaf_rank(terms, term), tutti_leaf_block(terms, term));
     }
     return values;
 }

@@ -34,15 +34,15 @@ BREACH(reduces, tutti_reduce(s, OUT, IN, tutti_from(1)))
 BREACH(relays, tutti_send(s, 1, tutti_from(2)))
 BREACH(moves_block, tutti_copy(s, tutti_scratch(1), tutti_input(2)))
 BREACH(moves_part, tutti_copy(s, tutti_part(OUT, 0, 2), tutti_part(IN, 1, 2)))
-BREACH(reads_unwritten, tutti_send(s, 1, tutti_scratch_in(2, 1)))
+BREACH(reads_unwritten, tutti_send(s, shape->rank + 1, tutti_scratch_in(2, 1)))
 BREACH(reads_input, tutti_copy(s, OUT, IN))
 BREACH(fills_half, tutti_copy(s, tutti_part(OUT, 0, 2), tutti_part(IN, 0, 2)))
 BREACH(steps_on, for (int i = 0; shape->size == 3 && i < TUTTI_MOST_OPERANDS; i++) tutti_step(s))
 BREACH(copies_on,
        for (int i = 0; shape->size == 3 && i <= TUTTI_MOST_OPERANDS; i++) tutti_copy(s, OUT, IN))
-BREACH(cuts_all_layers, for (int i = 0; i < 4096; i++)
-                            tutti_copy(s, tutti_part(tutti_scratch_in(i, 0), i, 4096),
-                                       tutti_part(IN, i, 4096)))
+BREACH(cuts_all_layers,
+       for (int i = 0; i < 4096; i++)
+           tutti_copy(s, tutti_part(tutti_scratch_in(i, 0), i, 4096), tutti_part(IN, i, 4096)))
 
 int main(void)
 {

@@ -46,13 +46,12 @@ static void add_into_the_input(tutti_plan *plan)
 
 static void add_before_receiving(tutti_plan *plan)
 {
-    sources_of(plan, ADD_LOW)[1].after = TUTTI_NO_TASK;
+    sources_of(plan, ADD_HIGH)[1].after = TUTTI_NO_TASK;
 }
 
-static void add_after_the_wrong_task(tutti_plan *plan)
+static void add_what_never_comes(tutti_plan *plan)
 {
-    sources_of(plan, ADD_HIGH)[0].after = RECEIVE_HIGH;
-    sources_of(plan, ADD_HIGH)[1].after = TUTTI_NO_TASK;
+    sources_of(plan, ADD_LOW)[1].index = plan->scratch_slots++;
 }
 
 static void add_over_what_arrives(tutti_plan *plan)
@@ -89,7 +88,8 @@ static const char *fault_after(void (*tamper)(tutti_plan *), int alias)
                                .aliases = (int[]){alias, alias}};
 
     for (int rank = 0; rank < 2; rank++)
-        if (tutti_plan_make(&algorithm, &(tutti_shape){rank, 2, 0}, alias, &plans[rank]) != TUTTI_OK)
+        if (tutti_plan_make(&algorithm, &(tutti_shape){rank, 2, 0}, alias, &plans[rank]) !=
+            TUTTI_OK)
             return "no plan";
     tamper(&plans[1]);
     const tutti_status status = tutti_check_trial(&trial);
@@ -118,9 +118,9 @@ int main(void)
          "in step 1, rank 1 writes output block 0 part 0/2..1/2, in place, over an input"},
         {"the input is never a sink", add_into_the_input, TUTTI_APART,
          "in step 0, rank 1 writes input block 0 part 0/2..1/2, which is not its to write"},
+        {"only what was written is read", add_what_never_comes, TUTTI_APART,
+         "in step 0, rank 1 reads scratch slot 2 part 0/2..1/2, which holds nothing yet"},
         {"a reader waits for its data", add_before_receiving, TUTTI_APART,
-         "in step 0, rank 1 reads scratch slot 0 part 0/2..1/2, which holds nothing yet"},
-        {"and names the task that makes it", add_after_the_wrong_task, TUTTI_APART,
          "in step 0, rank 1 reads scratch slot 0 part 1/2..2/2, while another task writes it"},
         {"a step writes a place once", add_over_what_arrives, TUTTI_APART,
          "in step 0, rank 1 writes scratch slot 0 part 0/2..1/2, while another task writes it"},
