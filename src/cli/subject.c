@@ -9,27 +9,13 @@
 #include <string.h>
 #include <tutti/tutti.h>
 
-/* The library has logged the failure already, unless the log is off. */
-static _Noreturn void give_up(const tutti_settings *settings, int status)
-{
-    if (settings->log_level == TUTTI_LOG_OFF)
-        warnx("%s", tutti_last_error());
-    exit(status);
-}
-
-static void open_registry(tutti_registry *registry, tutti_settings *settings)
-{
-    *settings = (tutti_settings){.log_level = TUTTI_LOG_ERROR};
-    if (tutti_settings_read(settings) != TUTTI_OK)
-        give_up(settings, CLI_EXIT_USAGE);
-    if (tutti_registry_open(registry, settings->plugin_path) != TUTTI_OK)
-        give_up(settings, EXIT_FAILURE);
-}
-
 void cli_open_registry(tutti_registry *registry)
 {
     tutti_settings settings;
-    open_registry(registry, &settings);
+
+    if (tutti_settings_read(&settings) != TUTTI_OK ||
+        tutti_registry_open(registry, settings.plugin_path) != TUTTI_OK)
+        exit(EXIT_FAILURE); /* the library has said why */
 }
 
 static tutti_meaning load_file(const char *word)
@@ -52,14 +38,13 @@ tutti_meaning cli_find_subject(const char *word)
         return load_file(word);
 
     tutti_registry registry;
-    tutti_settings settings;
     tutti_meaning subject;
 
-    open_registry(&registry, &settings);
+    cli_open_registry(&registry);
     const tutti_status status = tutti_registry_find(&registry, word, &subject);
     tutti_registry_close(&registry);
     if (status != TUTTI_OK)
-        give_up(&settings, CLI_EXIT_USAGE);
+        errx(CLI_EXIT_USAGE, "%s", tutti_last_error());
     return subject;
 }
 

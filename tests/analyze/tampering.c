@@ -35,8 +35,8 @@ static void add_into_the_output(tutti_plan *plan)
 
 static void receive_into_the_output(tutti_plan *plan)
 {
-    plan->tasks.at[RECEIVE_LOW].sink = (tutti_operand){TUTTI_OUTPUT, .after = SEND_HIGH};
-    plan->tasks.at[SEND_LOW].sink.after = RECEIVE_LOW;
+    plan->tasks.at[RECEIVE_LOW].sink = (tutti_operand){TUTTI_OUTPUT, .after = TUTTI_NO_TASK};
+    sources_of(plan, SEND_LOW)->after = RECEIVE_LOW;
 }
 
 static void add_into_the_input(tutti_plan *plan)
@@ -119,7 +119,7 @@ int main(void)
         {"the input is never a sink", add_into_the_input, TUTTI_APART,
          "in step 0, rank 1 writes input block 0 part 0/2..1/2, which is not its to write"},
         {"only what was written is read", add_what_never_comes, TUTTI_APART,
-         "in step 0, rank 1 reads scratch slot 2 part 0/2..1/2, which holds nothing yet"},
+         "in step 0, rank 1 reads scratch slot 1 part 0/2..1/2, which holds nothing yet"},
         {"a reader waits for its data", add_before_receiving, TUTTI_APART,
          "in step 0, rank 1 reads scratch slot 0 part 1/2..2/2, while another task writes it"},
         {"a step writes a place once", add_over_what_arrives, TUTTI_APART,
