@@ -14,7 +14,7 @@ check_LTLIBRARIES =
 pkglib_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = src/libtutti.map
+EXTRA_DIST = src/libtutti.map README.md docs
 
 # All of the library's code. Unit tests link this, to reach what libtutti.so hides.
 lib_libcore_la_SOURCES =
