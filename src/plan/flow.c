@@ -319,7 +319,9 @@ static tutti_status trace(tracer *t)
 tutti_status tutti_flow_trace(const tutti_script *script, int alias, tutti_flow *flow)
 {
     *flow = (tutti_flow){0};
-    if (!add_cuts(flow, script))
+    if (!add_cuts(flow, script) || !tutti_array_reserve(&flow->actions, script->verbs.count) ||
+        !tutti_array_reserve(&flow->values, script->verbs.count) ||
+        !tutti_array_reserve(&flow->sources, script->sources.count))
         return out_of_memory();
 
     tracer t = {

@@ -249,6 +249,28 @@ static void decline(tutti_schedule *s, const char *reason)
                                        reason ? reason : "does not serve this number of ranks");
 }
 
+static bool is_local_copy(const tutti_script *script, const tutti_verb *verb)
+{
+    return verb->source_count == 1 && verb->sink.space != TUTTI_PEER &&
+           script->sources.at[verb->first_source].space != TUTTI_PEER;
+}
+
+/* Copies after the last step join it: they add no latency, so they must not count as a step. */
+static void end_last_step(writer *w)
+{
+    tutti_script *script = w->script;
+    size_t first = script->verbs.count;
+
+    for (; first > 0 && script->verbs.at[first - 1].step == script->steps; first--) {
+        if (script->steps == 0 || !is_local_copy(script, &script->verbs.at[first - 1])) {
+            step(&w->verbs);
+            return;
+        }
+    }
+    for (size_t i = first; i < script->verbs.count; i++)
+        script->verbs.at[i].step--;
+}
+
 static void expand(writer *w, tutti_expand *function, tutti_operator op, half which)
 {
     const tutti_script *script = w->script;
@@ -258,8 +280,7 @@ static void expand(writer *w, tutti_expand *function, tutti_operator op, half wh
     w->half = which;
     w->first_layer = TUTTI_MAX(script->layers, 1);
     function(&w->verbs, &shape);
-    if (script->verbs.count && script->verbs.at[script->verbs.count - 1].step == script->steps)
-        step(&w->verbs);
+    end_last_step(w);
 }
 
 tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_shape *shape,

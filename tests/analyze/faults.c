@@ -18,6 +18,12 @@ SCHEDULE(all_gather)
     ring(s, shape->rank, shape->size - 1);
 }
 
+SCHEDULE(copies_last)
+{
+    all_gather(s, shape);
+    tutti_copy(s, tutti_output(shape->rank), tutti_input(0));
+}
+
 SCHEDULE(stops_early)
 {
     tutti_copy(s, tutti_output(shape->rank), tutti_input(0));
@@ -219,6 +225,17 @@ static void test_sound_schedules(void)
     tap_contains(even.reason, "it needs an even number of ranks", "their reason is kept");
 }
 
+static void test_last_copy(void)
+{
+    const tutti_algorithm algorithm = {"Ring", "", TUTTI_ALL_GATHER, .expand = copies_last};
+    tutti_script script;
+    const tutti_status status = tutti_script_write(&algorithm, &(tutti_shape){0, 4, 0}, &script);
+
+    passes("a ring with a copy after it", (tutti_entry){TUTTI_ALL_GATHER, .expand = copies_last});
+    tap_is(status == TUTTI_OK ? script.steps : -1, 3, "that copy is no step of its own");
+    tutti_script_free(&script);
+}
+
 static void test_transfers(void)
 {
     is_caught("a lost block", (tutti_entry){TUTTI_ALL_GATHER, .expand = stops_early},
@@ -291,6 +308,7 @@ static void test_purity(void)
 int main(void)
 {
     test_sound_schedules();
+    test_last_copy();
     test_transfers();
     test_reductions();
     test_purity();
