@@ -41,6 +41,8 @@ static inline bool tutti_cuts_add(tutti_cuts *cuts, uint32_t cut)
 
 static inline bool tutti_cuts_add_span(tutti_cuts *cuts, tutti_span span)
 {
+    if (span.from == 0 && span.to == TUTTI_WHOLE)
+        return true;
     return tutti_cuts_add(cuts, span.from) && tutti_cuts_add(cuts, span.to);
 }
 

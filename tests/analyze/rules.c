@@ -35,7 +35,7 @@ BREACH(relays, tutti_send(s, 1, tutti_from(2)))
 BREACH(moves_block, tutti_copy(s, tutti_scratch(1), tutti_input(2)))
 BREACH(moves_part, tutti_copy(s, tutti_part(OUT, 0, 2), tutti_part(IN, 1, 2)))
 BREACH(reads_unwritten, tutti_send(s, shape->rank + 1, tutti_scratch_in(2, 1)))
-BREACH(reads_input, tutti_copy(s, OUT, IN))
+BREACH(reads_input, tutti_copy(s, OUT, IN), tutti_step(s))
 BREACH(fills_half, tutti_copy(s, tutti_part(OUT, 0, 2), tutti_part(IN, 0, 2)))
 BREACH(steps_on, for (int i = 0; shape->size == 3 && i < TUTTI_MOST_OPERANDS; i++) tutti_step(s))
 BREACH(copies_on,
