@@ -18,7 +18,9 @@ static const char usage[] =
     "Times Tutti and MPI in turn. A SIZE is that of a rank's larger buffer (8 1K 32K 1M 16M "
     "128M).\n"
     "\n"
-    "  --op OPERATOR    only this one; may be repeated\n"
+    "  --op OPERATOR    AllReduce, AllGather or ReduceScatter, which are the default; or "
+    "Broadcast,\n"
+    "                   Reduce, Scatter, Gather (all with root 0) or AlltoAll; may be repeated\n"
     "  --alg NAMES      force Tutti's families or executors\n"
     "  --step           time a whole step: write the input, call, read the output\n"
     "  --time MS        how long to measure each row (400)\n"
@@ -26,7 +28,7 @@ static const char usage[] =
     "  --max-sync NS    or at most this long; that tells far cores from near ones\n";
 
 typedef struct options {
-    unsigned operators; /* a bit for each of cli_operators; none means all */
+    unsigned operators; /* a bit for each of cli_operators */
     size_t sizes[MAX_SIZES];
     int size_count;
     const char *algorithm;
@@ -53,6 +55,16 @@ static void parse_sizes(options *o, int count, const char *const *texts)
     }
 }
 
+static int parse_operator(const char *text)
+{
+    const int index = CLI_PARSE_NAME("--op", text, cli_operators);
+
+    if (!race_has_twin(&cli_operators[index]))
+        errx(CLI_EXIT_USAGE, "%s is not compared with MPI; --help lists the operators that are",
+             cli_operators[index].name);
+    return index;
+}
+
 static options parse_options(int argc, char **argv)
 {
     static const char *const default_sizes[] = {"8", "1K", "32K", "1M", "16M", "128M"};
@@ -67,7 +79,7 @@ static options parse_options(int argc, char **argv)
     for (int option; (option = cli_next_option(argc, argv, ":h", known)) != -1;) {
         switch (option) {
         case 'o':
-            o.operators |= 1U << CLI_PARSE_NAME("--op", optarg, cli_operators);
+            o.operators |= 1U << parse_operator(optarg);
             break;
         case 'a':
             o.algorithm = optarg;
@@ -89,6 +101,8 @@ static options parse_options(int argc, char **argv)
             exit(EXIT_SUCCESS);
         }
     }
+    if (!o.operators)
+        o.operators = (1U << CLI_MAIN_OPERATORS) - 1;
     if (optind < argc)
         parse_sizes(&o, argc - optind, (const char *const *)argv + optind);
     else
@@ -167,7 +181,7 @@ static void compare(const cli_member *member, const options *o)
     if (member->rank == 0)
         print_heading(member->ranks, &o->rules);
     for (const cli_operator *op = cli_operators; op->name; op++) {
-        if (o->operators && !(o->operators & 1U << (op - cli_operators)))
+        if (!(o->operators & 1U << (op - cli_operators)))
             continue;
         for (int size = 0; size < o->size_count; size++) {
             const race_result result = race(member, op, o->sizes[size], &o->rules);

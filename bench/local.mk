@@ -1,5 +1,7 @@
-noinst_PROGRAMS += %D%/memory
+noinst_PROGRAMS += %D%/memory %D%/strict
 bench_memory_LDADD = $(TOOL_LIBS)
+bench_strict_SOURCES = %D%/strict.c %D%/median.h
+bench_strict_LDADD = $(TOOL_LIBS)
 
 if HAVE_MPI
 noinst_PROGRAMS += %D%/compare

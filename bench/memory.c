@@ -9,19 +9,22 @@
 #include "cli/workload.h"
 
 #include <err.h>
+#include <limits.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, CALLS = 3, DEFAULT_MOST_RANKS = 8 };
+enum { KIB = 1 << 10, MIB = 1 << 20, CALLS = 3, DEFAULT_MOST_RANKS = 8, DEFAULT_LIMIT_MIB = 24 };
 
-static const char usage[] = "Usage: bench/memory [-n RANKS] [-e SIZE] [--alg NAMES]\n"
-                            "Prints the MiB that each rank takes beyond the user's buffers.\n"
-                            "\n"
-                            "  -n, --ranks N         the number of ranks (2, 4 and 8 in turn)\n"
-                            "  -e, --maxbytes SIZE   leave out larger messages (128M)\n"
-                            "      --alg NAMES       force families or executors\n";
+static const char usage[] =
+    "Usage: bench/memory [OPTION]...\n"
+    "Prints the MiB that each rank takes beyond the user's buffers.\n"
+    "\n"
+    "  -n, --ranks N         the number of ranks (2, 4 and 8 in turn)\n"
+    "  -e, --maxbytes SIZE   leave out larger messages (128M)\n"
+    "      --alg NAMES       force families or executors\n"
+    "      --limit MIB       exit with status 1 if a figure is above this (24)\n";
 
 static const size_t sizes[] = {8, 1 << 10, 32 << 10, 1 << 20, 16 << 20, 128 << 20};
 
@@ -29,18 +32,17 @@ typedef struct options {
     int ranks; /* 0 if not given */
     size_t max_bytes;
     const char *algorithm;
+    int limit_mib;
 } options;
 
 static options parse_options(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"ranks", required_argument, NULL, 'n'},
-        {"maxbytes", required_argument, NULL, 'e'},
-        {"alg", required_argument, NULL, 'a'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"ranks", required_argument, NULL, 'n'}, {"maxbytes", required_argument, NULL, 'e'},
+        {"alg", required_argument, NULL, 'a'},   {"limit", required_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},        {0},
     };
-    options o = {.max_bytes = SIZE_MAX};
+    options o = {.max_bytes = SIZE_MAX, .limit_mib = DEFAULT_LIMIT_MIB};
 
     for (int option; (option = cli_next_option(argc, argv, ":n:e:h", known)) != -1;) {
         switch (option) {
@@ -52,6 +54,9 @@ static options parse_options(int argc, char **argv)
             break;
         case 'a':
             o.algorithm = optarg;
+            break;
+        case 'l':
+            o.limit_mib = cli_parse_int("--limit", optarg, 0, INT_MAX);
             break;
         default:
             fputs(usage, stdout);
@@ -92,7 +97,7 @@ static double measure(const cli_member *member, cli_shape shape)
         errx(EXIT_FAILURE, "%s of %zu bytes gave a wrong result", shape.op->name, shape.bytes);
 
     cli_barrier(member); /* a page's share changes while peers still map it in */
-    const double own = read_pss_bytes() - (double)(work.input_bytes + work.output_bytes);
+    const double own = read_pss_bytes() - (double)work.allocated_bytes;
     const double total = cli_combine(member, own, HCCL_REDUCE_SUM);
     cli_workload_close(&work);
     return total / member->ranks / MIB;
@@ -139,7 +144,7 @@ static void run_rank(const options *o)
         size_count++;
     if (member.rank == 0)
         print_heading(size_count);
-    for (const cli_operator *op = cli_operators; op->name; op++) {
+    for (const cli_operator *op = cli_operators; op < cli_operators + CLI_MAIN_OPERATORS; op++) {
         for (int memory = 0; cli_memory_names[memory]; memory++) {
             const cli_shape shape = {op, &cli_types[0], HCCL_REDUCE_SUM, .memory = memory};
             const double mib = measure_row(&member, shape, size_count);
@@ -148,7 +153,10 @@ static void run_rank(const options *o)
     }
     if (member.rank == 0)
         printf("%d ranks: at most %.1f MiB per rank beyond the buffers\n\n", member.ranks, peak);
+    fflush(stdout);
     cli_member_close(&member);
+    if (member.rank == 0 && peak > o->limit_mib)
+        errx(EXIT_FAILURE, "%.1f MiB per rank is above the limit of %d", peak, o->limit_mib);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 #include "race.h"
 
 #include "lineup.h"
+#include "median.h"
 
 #include <err.h>
 #include <mpi.h>
@@ -12,9 +13,11 @@ enum { MIN_ROUNDS = 5, MAX_ROUNDS = 201, MAX_CALLS = 1000, PATIENCE_SECONDS = 30
 
 static const double batch_seconds = 0.002;
 
+typedef void caller(const cli_workload *work);
+
 typedef struct runner {
     const char *name;
-    void (*call)(const cli_workload *work);
+    caller *call;
     cli_workload work;
     int calls; /* in a batch */
     double samples[MAX_ROUNDS];
@@ -23,46 +26,92 @@ typedef struct runner {
 
 static void mpi_all_reduce(const cli_workload *work)
 {
-    MPI_Allreduce(work->call.input, work->call.output, (int)work->call.count, MPI_FLOAT, MPI_SUM,
-                  MPI_COMM_WORLD);
+    const cli_call *c = &work->call;
+    MPI_Allreduce(c->input.data, c->output.data, (int)c->count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
 }
 
 static void mpi_all_gather(const cli_workload *work)
 {
-    MPI_Allgather(work->call.input, (int)work->call.count, MPI_FLOAT, work->call.output,
-                  (int)work->call.count, MPI_FLOAT, MPI_COMM_WORLD);
+    const cli_call *c = &work->call;
+    MPI_Allgather(c->input.data, (int)c->count, MPI_FLOAT, c->output.data, (int)c->count, MPI_FLOAT,
+                  MPI_COMM_WORLD);
 }
 
 static void mpi_reduce_scatter(const cli_workload *work)
 {
-    MPI_Reduce_scatter_block(work->call.input, work->call.output, (int)work->call.count, MPI_FLOAT,
-                             MPI_SUM, MPI_COMM_WORLD);
+    const cli_call *c = &work->call;
+    MPI_Reduce_scatter_block(c->input.data, c->output.data, (int)c->count, MPI_FLOAT, MPI_SUM,
+                             MPI_COMM_WORLD);
 }
 
-static runner mpi_runner(const cli_operator *op)
+static void mpi_broadcast(const cli_workload *work)
+{
+    const cli_call *c = &work->call;
+    MPI_Bcast(c->output.data, (int)c->count, MPI_FLOAT, c->root, MPI_COMM_WORLD);
+}
+
+static void mpi_reduce(const cli_workload *work)
+{
+    const cli_call *c = &work->call;
+    MPI_Reduce(c->input.data, c->output.data, (int)c->count, MPI_FLOAT, MPI_SUM, c->root,
+               MPI_COMM_WORLD);
+}
+
+static void mpi_scatter(const cli_workload *work)
+{
+    const cli_call *c = &work->call;
+    MPI_Scatter(c->input.data, (int)c->count, MPI_FLOAT, c->output.data, (int)c->count, MPI_FLOAT,
+                c->root, MPI_COMM_WORLD);
+}
+
+static void mpi_gather(const cli_workload *work)
+{
+    const cli_call *c = &work->call;
+    MPI_Gather(c->input.data, (int)c->count, MPI_FLOAT, c->output.data, (int)c->count, MPI_FLOAT,
+               c->root, MPI_COMM_WORLD);
+}
+
+static void mpi_all_to_all(const cli_workload *work)
+{
+    const cli_call *c = &work->call;
+    MPI_Alltoall(c->input.data, (int)c->count, MPI_FLOAT, c->output.data, (int)c->count, MPI_FLOAT,
+                 MPI_COMM_WORLD);
+}
+
+static caller *twin_of(const cli_operator *op)
 {
     static const struct {
         const char *name;
-        void (*call)(const cli_workload *work);
+        caller *call;
     } twins[] = {
         {"AllReduce", mpi_all_reduce},
         {"AllGather", mpi_all_gather},
         {"ReduceScatter", mpi_reduce_scatter},
+        {"Broadcast", mpi_broadcast},
+        {"Reduce", mpi_reduce},
+        {"Scatter", mpi_scatter},
+        {"Gather", mpi_gather},
+        {"AlltoAll", mpi_all_to_all},
     };
 
     for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
         if (strcmp(twins[i].name, op->name) == 0)
-            return (runner){.name = "MPI", .call = twins[i].call};
-    errx(EXIT_FAILURE, "%s has no twin in MPI; choose others with --op", op->name);
+            return twins[i].call;
+    return NULL;
+}
+
+bool race_has_twin(const cli_operator *op)
+{
+    return twin_of(op) != NULL;
 }
 
 /* Reads the whole output, as the program that asked for it would. */
 static void consume(const cli_workload *work)
 {
-    const float *output = work->call.output;
+    const float *output = (const float *)work->call.output.data;
     uint32_t digest = 0;
 
-    for (size_t i = 0; i < work->output_bytes / sizeof *output; i++)
+    for (size_t i = 0; i < work->call.output.bytes / sizeof *output; i++)
         digest ^= (uint32_t)(int32_t)output[i];
     __asm__ volatile("" : : "r"(digest)); /* keeps the loop */
 }
@@ -147,23 +196,11 @@ static double run_round(runner *runners, int round, const race_rules *rules, dou
     }
 }
 
-static int by_value(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-static double median(double *values, int count)
-{
-    qsort(values, count, sizeof *values, by_value);
-    return values[count / 2];
-}
-
 race_result race(const cli_member *member, const cli_operator *op, size_t bytes,
                  const race_rules *rules)
 {
     runner runners[CONTENDERS] = {
-        [BY_MPI] = mpi_runner(op),
+        [BY_MPI] = {.name = "MPI", .call = twin_of(op)},
         [BY_TUTTI_MALLOC] = {.name = "Tutti on ordinary memory", .call = cli_workload_run},
         [BY_TUTTI_ACL] = {.name = "Tutti on aclrtMalloc memory", .call = cli_workload_run},
     };

@@ -23,6 +23,9 @@ typedef struct race_result {
     double sync_ns;
 } race_result;
 
+/* Whether MPI can be timed on this operator. */
+bool race_has_twin(const cli_operator *op);
+
 /* All ranks call it, and get the same result. A wrong output ends the program. */
 race_result race(const cli_member *member, const cli_operator *op, size_t bytes,
                  const race_rules *rules);

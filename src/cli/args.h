@@ -16,8 +16,8 @@ int cli_parse_int(const char *what, const char *text, int least, int most);
 /* A number of bytes, with an optional K, M or G for a power of 1024. */
 size_t cli_parse_size(const char *what, const char *text);
 
-/* Returns the index of the entry named `text`, in any case. An entry of the table is a name or a
- * struct that starts with one, and the last name is NULL. */
+/* Returns the index of the entry named `text`, which may be in any case and have underscores. An
+ * entry of the table is a name or a struct that starts with one, and the last name is NULL. */
 int cli_parse_name(const char *what, const char *text, const void *table, size_t entry_bytes);
 #define CLI_PARSE_NAME(what, text, table) cli_parse_name(what, text, table, sizeof *(table))
 

@@ -5,8 +5,9 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { DEFAULT_RANKS = 2 };
+enum { DEFAULT_RANKS = 2, LATENESS_US = 1000 };
 
 typedef struct bench {
     const bench_options *options;
@@ -27,6 +28,30 @@ static double time_calls(const bench *b, cli_workload *work)
     return (cli_now() - start) / b->options->iterations;
 }
 
+static size_t count_wrong_elements(cli_workload *work)
+{
+    cli_workload_fill(work); /* so that no earlier result can pass */
+    cli_workload_run(work);
+    return cli_workload_count_wrong(work);
+}
+
+/* Each rank in turn comes late to a barrier. Counts the times that this one did not wait. */
+static size_t count_early_leaves(const cli_workload *work)
+{
+    const cli_member *member = work->call.member;
+    size_t early = 0;
+
+    for (int late = 0; late < member->ranks; late++) {
+        if (member->rank == late)
+            usleep(LATENESS_US);
+        const double entry = cli_now();
+        cli_workload_run(work);
+        const double leave = cli_now();
+        early += leave < cli_combine(member, entry, HCCL_REDUCE_MAX);
+    }
+    return early;
+}
+
 /* Completes the row's description, and returns its timing for one placement of the buffers. */
 static bench_timing measure(const bench *b, bench_row *row, bool in_place)
 {
@@ -34,17 +59,16 @@ static bench_timing measure(const bench *b, bench_row *row, bool in_place)
     cli_workload work = cli_workload_open(&b->member, row->shape);
     const double seconds = time_calls(b, &work);
 
-    cli_workload_fill(&work); /* so that no earlier result can pass */
-    cli_workload_run(&work);
-    const double wrong = (double)cli_workload_count_wrong(&work);
-
     row->shape = work.shape;
     row->count = work.call.count;
     row->algorithm = tutti_comm_last_algorithm(b->member.comm);
-    cli_workload_close(&work);
 
     const double slowest = cli_combine(&b->member, seconds, HCCL_REDUCE_MAX);
-    return (bench_timing){slowest, (size_t)cli_combine(&b->member, wrong, HCCL_REDUCE_SUM)};
+    const size_t wrong =
+        cli_is_barrier(row->shape.op) ? count_early_leaves(&work) : count_wrong_elements(&work);
+    cli_workload_close(&work);
+    return (bench_timing){true, slowest,
+                          (size_t)cli_combine(&b->member, (double)wrong, HCCL_REDUCE_SUM)};
 }
 
 static size_t next_size(const bench_options *options, size_t bytes)
@@ -52,15 +76,17 @@ static size_t next_size(const bench_options *options, size_t bytes)
     return options->step_bytes ? bytes + options->step_bytes : bytes * options->step_factor;
 }
 
-static void sweep_sizes(bench *b, const cli_type *type, HcclReduceOp reduction)
+static void sweep_sizes(bench *b, cli_shape shape)
 {
     const bench_options *options = b->options;
 
-    for (size_t bytes = options->min_bytes; bytes <= options->max_bytes;
-         bytes = next_size(options, bytes)) {
-        bench_row row = {.shape = {options->op, type, reduction, bytes, .memory = options->memory}};
-        row.out_of_place = measure(b, &row, false);
-        row.in_place = measure(b, &row, true);
+    for (shape.bytes = options->min_bytes; shape.bytes <= options->max_bytes;
+         shape.bytes = next_size(options, shape.bytes)) {
+        bench_row row = {.shape = shape};
+        if (shape.op->placement != CLI_ONLY_IN_PLACE)
+            row.out_of_place = measure(b, &row, false);
+        if (shape.op->placement != CLI_ONLY_APART)
+            row.in_place = measure(b, &row, true);
         if (b->member.rank == 0)
             bench_report_add(&b->report, &row);
     }
@@ -71,12 +97,28 @@ static bool is_chosen(int choice, int index)
     return choice == BENCH_ALL || choice == index;
 }
 
+static void sweep_roots(bench *b, const cli_type *type, HcclReduceOp reduction)
+{
+    cli_shape shape = {b->options->op, type, reduction, .memory = b->options->memory};
+
+    for (shape.root = 0; shape.root < b->member.ranks; shape.root++)
+        if (is_chosen(b->options->root, shape.root))
+            sweep_sizes(b, shape);
+}
+
 static void sweep(bench *b)
 {
     for (int type = 0; cli_types[type].name; type++)
         for (int reduction = 0; cli_reduction_names[reduction]; reduction++)
             if (is_chosen(b->options->type, type) && is_chosen(b->options->reduction, reduction))
-                sweep_sizes(b, &cli_types[type], reduction);
+                sweep_roots(b, &cli_types[type], reduction);
+}
+
+static void check_root(const bench_options *options, int ranks)
+{
+    if (options->root >= ranks)
+        errx(CLI_EXIT_USAGE, "-r is %d, but must be below the number of ranks, which is %d",
+             options->root, ranks);
 }
 
 static int run_rank(const bench_options *options)
@@ -88,6 +130,7 @@ static int run_rank(const bench_options *options)
     if (options->ranks && options->ranks != b.member.ranks)
         errx(CLI_EXIT_USAGE, "-n is %d, but the launcher started %d ranks; leave -n out",
              options->ranks, b.member.ranks);
+    check_root(options, b.member.ranks);
     if (options->algorithm)
         cli_require(tutti_comm_set_algorithm(comm, options->algorithm), "use --alg");
 
@@ -103,8 +146,10 @@ static int run_rank(const bench_options *options)
 int tutti_cli_bench(int argc, char **argv)
 {
     const bench_options options = bench_parse_options(argc, argv);
+    const int ranks = options.ranks ? options.ranks : DEFAULT_RANKS;
 
     if (cli_is_rank())
         return run_rank(&options);
-    return cli_launch_self(options.ranks ? options.ranks : DEFAULT_RANKS, options.bind, argc, argv);
+    check_root(&options, ranks);
+    return cli_launch_self(ranks, options.bind, argc, argv);
 }

@@ -11,6 +11,8 @@
 #define DEFAULT_MIN_BYTES ((size_t)8)
 #define DEFAULT_MAX_BYTES ((size_t)32 << 20)
 
+enum { NAMES_PER_LINE = 8 };
+
 static const char usage[] =
     "Usage: tutti bench OPERATOR [OPTION]...\n"
     "Times an operator over a range of sizes, and verifies its results. It starts its own\n"
@@ -23,6 +25,7 @@ static const char usage[] =
     "  -i, --stepbytes SIZE   add SIZE instead\n"
     "  -d, --datatype TYPE    one of the types below, or all (float)\n"
     "  -o, --op REDUCTION     sum, prod, max, min or all (sum)\n"
+    "  -r, --root RANK        the root, where there is one, or all (0)\n"
     "  -w, --warmup_iters N   calls before the timing (5)\n"
     "      --iters N          timed calls (20)\n"
     "      --alg NAMES        force families or executors, which `tutti info` lists\n"
@@ -31,7 +34,11 @@ static const char usage[] =
     "      --json             print one JSON object instead of the table\n"
     "\n"
     "A time is the slowest rank's mean for a call and the wait for its stream. The exit status\n"
-    "is 1 if any result is wrong.\n";
+    "is 1 if any result is wrong. N/A marks a placement of buffers that the operator lacks.\n"
+    "\n"
+    "In the V forms, blocks range from 1/N of the count shown to nearly twice it. SendRecv goes\n"
+    "round a ring, and BatchSendRecv from all to all. A Barrier is wrong if a rank leaves it\n"
+    "before the last has come. An operator may be written in any case, or as in all_reduce.\n";
 
 static const struct option long_options[] = {
     {"ranks", required_argument, NULL, 'n'},
@@ -41,6 +48,7 @@ static const struct option long_options[] = {
     {"stepbytes", required_argument, NULL, 'i'},
     {"datatype", required_argument, NULL, 'd'},
     {"op", required_argument, NULL, 'o'},
+    {"root", required_argument, NULL, 'r'},
     {"warmup_iters", required_argument, NULL, 'w'},
     {"iters", required_argument, NULL, 'I'},
     {"alg", required_argument, NULL, 'A'},
@@ -55,8 +63,8 @@ static void print_usage(void)
 {
     printf("%s\nOperators:", usage);
     for (const cli_operator *op = cli_operators; op->name; op++)
-        printf(" %s", op->name);
-    printf("\nTypes:");
+        printf("%s%s", (op - cli_operators) % NAMES_PER_LINE ? " " : "\n  ", op->name);
+    printf("\nTypes:\n ");
     for (const cli_type *type = cli_types; type->name; type++)
         printf(" %s", type->name);
     printf("\n");
@@ -91,6 +99,10 @@ static void apply(bench_options *options, int option, const char *value)
     case 'o':
         options->reduction =
             is_all(value) ? BENCH_ALL : CLI_PARSE_NAME("-o", value, cli_reduction_names);
+        break;
+    case 'r':
+        options->root =
+            is_all(value) ? BENCH_ALL : cli_parse_int("-r", value, 0, CLI_MAX_RANKS - 1);
         break;
     case 'w':
         options->warmups = cli_parse_int("-w", value, 0, INT_MAX);
@@ -128,9 +140,22 @@ static void settle_sizes(bench_options *options)
              cli_format_size(options->min_bytes).text, cli_format_size(options->max_bytes).text);
 }
 
+/* Leaves one value for each choice that the operator does not have. */
+static void settle_choices(bench_options *options)
+{
+    if (!options->op->reduces)
+        options->reduction = HCCL_REDUCE_SUM;
+    if (!cli_is_rooted(options->op))
+        options->root = 0;
+    if (cli_is_barrier(options->op)) {
+        options->type = 0;
+        options->max_bytes = options->min_bytes;
+    }
+}
+
 bench_options bench_parse_options(int argc, char **argv)
 {
-    static const char letters[] = ":n:b:e:f:i:d:o:w:h";
+    static const char letters[] = ":n:b:e:f:i:d:o:r:w:h";
     bench_options options = {.step_factor = 2, .warmups = 5, .iterations = 20};
 
     for (int option; (option = cli_next_option(argc, argv, letters, long_options)) != -1;)
@@ -138,8 +163,7 @@ bench_options bench_parse_options(int argc, char **argv)
     if (optind != argc - 1)
         errx(CLI_EXIT_USAGE, "name one operator; write, for example, tutti bench allreduce -n 4");
     options.op = &cli_operators[CLI_PARSE_NAME("the operator", argv[optind], cli_operators)];
-    if (!options.op->reduces)
-        options.reduction = HCCL_REDUCE_SUM;
     settle_sizes(&options);
+    settle_choices(&options);
     return options;
 }

@@ -15,6 +15,7 @@ typedef struct bench_options {
     size_t step_bytes; /* if 0, sizes grow by the factor */
     int step_factor;
     int type, reduction; /* indices into cli_types and cli_reduction_names, or BENCH_ALL */
+    int root;            /* a rank, or BENCH_ALL */
     int warmups, iterations;
     const char *algorithm; /* NULL if not given */
     cli_memory memory;

@@ -12,7 +12,7 @@ static double algorithm_bandwidth(const bench_row *row, bench_timing timing)
 
 static double bus_bandwidth(const bench_row *row, bench_timing timing, int ranks)
 {
-    return algorithm_bandwidth(row, timing) * row->shape.op->bus_trips * (ranks - 1) / ranks;
+    return algorithm_bandwidth(row, timing) * row->shape.op->bus_factor(ranks);
 }
 
 static const char *reduction_name(const bench_row *row)
@@ -20,29 +20,42 @@ static const char *reduction_name(const bench_row *row)
     return row->shape.op->reduces ? cli_reduction_names[row->shape.reduction] : "none";
 }
 
+static const char *type_name(const bench_row *row)
+{
+    return cli_is_barrier(row->shape.op) ? "none" : row->shape.type->name;
+}
+
+static int root_of(const bench_row *row)
+{
+    return cli_is_rooted(row->shape.op) ? row->shape.root : -1;
+}
+
 static void print_heading(const bench_options *options, int ranks)
 {
     printf("# %s on %d rank%s, %s memory, %d warm-up and %d timed calls\n#\n", options->op->name,
            ranks, ranks == 1 ? "" : "s", cli_memory_names[options->memory], options->warmups,
            options->iterations);
-    puts("#                                                 out-of-place"
+    puts("#                                                      out-of-place"
          "                       in-place\n"
-         "#       size       count     type redop       time   algbw   busbw #wrong"
+         "#       size       count     type redop root       time   algbw   busbw #wrong"
          "       time   algbw   busbw #wrong  algorithm\n"
-         "#        (B)  (elements)                      (us)  (GB/s)  (GB/s)       "
+         "#        (B)  (elements)                           (us)  (GB/s)  (GB/s)       "
          "       (us)  (GB/s)  (GB/s)");
 }
 
 static void print_timing(const bench_row *row, bench_timing timing, int ranks)
 {
-    printf(" %10.2f %7.2f %7.2f %6zu", timing.seconds * 1e6, algorithm_bandwidth(row, timing),
-           bus_bandwidth(row, timing, ranks), timing.wrong);
+    if (!timing.is_measured)
+        printf(" %10s %7s %7s %6s", "N/A", "N/A", "N/A", "N/A");
+    else
+        printf(" %10.2f %7.2f %7.2f %6zu", timing.seconds * 1e6, algorithm_bandwidth(row, timing),
+               bus_bandwidth(row, timing, ranks), timing.wrong);
 }
 
 static void print_row(const bench_row *row, int ranks)
 {
-    printf("%12zu %11zu %8s %5s", row->shape.bytes, row->count, row->shape.type->name,
-           reduction_name(row));
+    printf("%12zu %11zu %8s %5s %4d", row->shape.bytes, row->count, type_name(row),
+           reduction_name(row), root_of(row));
     print_timing(row, row->out_of_place, ranks);
     print_timing(row, row->in_place, ranks);
     printf("  %s\n", row->algorithm);
@@ -51,6 +64,8 @@ static void print_row(const bench_row *row, int ranks)
 
 static json_t *timing_to_json(const bench_row *row, bench_timing timing, int ranks)
 {
+    if (!timing.is_measured)
+        return json_null();
     return json_pack("{sf sf sf sI}",                                //
                      "time_us", timing.seconds * 1e6,                //
                      "algbw_gbs", algorithm_bandwidth(row, timing),  //
@@ -60,11 +75,12 @@ static json_t *timing_to_json(const bench_row *row, bench_timing timing, int ran
 
 static json_t *row_to_json(const bench_row *row, int ranks)
 {
-    return json_pack("{sI sI ss ss ss so so}",                                      //
+    return json_pack("{sI sI ss ss si ss so so}",                                   //
                      "size", (json_int_t)row->shape.bytes,                          //
                      "count", (json_int_t)row->count,                               //
-                     "type", row->shape.type->name,                                 //
+                     "type", type_name(row),                                        //
                      "redop", reduction_name(row),                                  //
+                     "root", root_of(row),                                          //
                      "algorithm", row->algorithm,                                   //
                      "out_of_place", timing_to_json(row, row->out_of_place, ranks), //
                      "in_place", timing_to_json(row, row->in_place, ranks));
@@ -96,12 +112,19 @@ bench_report bench_report_begin(const bench_options *options, int ranks)
     return (bench_report){options, ranks, .rows = options->json ? json_array() : NULL};
 }
 
+static void tally(bench_report *report, const bench_row *row, bench_timing timing)
+{
+    if (!timing.is_measured)
+        return;
+    report->timings++;
+    report->wrong += timing.wrong;
+    report->bus_bandwidth_sum += bus_bandwidth(row, timing, report->ranks);
+}
+
 void bench_report_add(bench_report *report, const bench_row *row)
 {
-    report->timings += 2;
-    report->wrong += row->out_of_place.wrong + row->in_place.wrong;
-    report->bus_bandwidth_sum += bus_bandwidth(row, row->out_of_place, report->ranks) +
-                                 bus_bandwidth(row, row->in_place, report->ranks);
+    tally(report, row, row->out_of_place);
+    tally(report, row, row->in_place);
     if (!report->options->json)
         print_row(row, report->ranks);
     else if (json_array_append_new(report->rows, row_to_json(row, report->ranks)) != 0)

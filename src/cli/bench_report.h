@@ -7,6 +7,7 @@
 #include <jansson.h>
 
 typedef struct bench_timing {
+    bool is_measured; /* not if the operator lacks this placement */
     double seconds;
     size_t wrong; /* elements, over all ranks */
 } bench_timing;

@@ -5,6 +5,7 @@ src_cli_libtools_la_SOURCES = \
 	%D%/binding.c %D%/binding.h \
 	%D%/keeper.c %D%/keeper.h \
 	%D%/launch.c %D%/launch.h \
+	%D%/layout.c %D%/layout.h \
 	%D%/member.c %D%/member.h \
 	%D%/operators.c %D%/operators.h \
 	%D%/spawn.c %D%/spawn.h \

@@ -1,6 +1,7 @@
 #include "cli/member.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -33,11 +34,33 @@ void cli_barrier(const cli_member *member)
     cli_require(HcclBarrier(member->comm, NULL), "wait for the other ranks");
 }
 
+static void tell(const cli_member *member, int peer, double value)
+{
+    cli_require(HcclSend(&value, 1, HCCL_DATA_TYPE_FP64, peer, member->comm, NULL),
+                "send a figure");
+}
+
+static double hear(const cli_member *member, int peer)
+{
+    double value;
+
+    cli_require(HcclRecv(&value, 1, HCCL_DATA_TYPE_FP64, peer, member->comm, NULL),
+                "receive a figure");
+    return value;
+}
+
 double cli_combine(const cli_member *member, double value, HcclReduceOp reduction)
 {
-    cli_require(
-        HcclAllReduce(&value, &value, 1, HCCL_DATA_TYPE_FP64, reduction, member->comm, NULL),
-        "combine the ranks' figures");
+    if (member->rank != 0) {
+        tell(member, 0, value);
+        return hear(member, 0);
+    }
+    for (int peer = 1; peer < member->ranks; peer++) {
+        const double theirs = hear(member, peer);
+        value = reduction == HCCL_REDUCE_SUM ? value + theirs : fmax(value, theirs);
+    }
+    for (int peer = 1; peer < member->ranks; peer++)
+        tell(member, peer, value);
     return value;
 }
 

@@ -21,7 +21,8 @@ void cli_member_close(const cli_member *member);
 
 void cli_barrier(const cli_member *member);
 
-/* Returns the reduction of every rank's value. */
+/* Returns the sum or the maximum of every rank's value. It uses no algorithm, so that a wrong one
+ * cannot hide the count of its own mistakes. */
 double cli_combine(const cli_member *member, double value, HcclReduceOp reduction);
 
 /* Seconds on a clock that all processes of the host share. */

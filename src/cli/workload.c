@@ -1,5 +1,7 @@
 #include "cli/workload.h"
 
+#include "cli/layout.h"
+
 #include <err.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,8 @@ static char *allocate(cli_memory memory, size_t bytes)
 {
     void *buffer = NULL;
 
+    if (bytes == 0)
+        return NULL;
     if (memory == CLI_MEMORY_ACL)
         cli_require(aclrtMalloc(&buffer, bytes, ACL_MEM_MALLOC_HUGE_FIRST), "allocate a buffer");
     else if (posix_memalign(&buffer, PAGE_BYTES, bytes) != 0)
@@ -26,26 +30,34 @@ static char *allocate(cli_memory memory, size_t bytes)
 
 static void release(cli_memory memory, void *buffer)
 {
-    if (memory == CLI_MEMORY_ACL)
+    if (buffer && memory == CLI_MEMORY_ACL)
         cli_require(aclrtFree(buffer), "free a buffer");
     else
         free(buffer);
 }
 
-/* In place, the smaller buffer is this rank's block of the larger one. */
-static void allocate_buffers(cli_workload *work)
+static void allocate_apart(cli_workload *work)
+{
+    cli_buffer *input = &work->call.input, *output = &work->call.output;
+
+    input->data = work->allocations[0] = allocate(work->shape.memory, input->bytes);
+    output->data = work->allocations[1] = allocate(work->shape.memory, output->bytes);
+    work->allocated_bytes = input->bytes + output->bytes;
+}
+
+/* The smaller buffer is this rank's block of the larger one. */
+static void allocate_in_place(cli_workload *work)
 {
     cli_call *call = &work->call;
+    const bool input_is_larger = call->input.blocks > call->output.blocks;
+    cli_buffer *larger = input_is_larger ? &call->input : &call->output;
+    cli_buffer *smaller = input_is_larger ? &call->output : &call->input;
+    const int own_block = larger->blocks > 1 ? call->member->rank : 0;
 
-    if (!work->shape.in_place) {
-        call->input = allocate(work->shape.memory, work->input_bytes);
-        call->output = allocate(work->shape.memory, work->output_bytes);
-        return;
-    }
-    char *whole = allocate(work->shape.memory, work->shape.bytes);
-    const size_t own_block = call->member->rank * call->count * work->shape.type->bytes;
-    call->input = whole + (work->input_bytes < work->shape.bytes ? own_block : 0);
-    call->output = whole + (work->output_bytes < work->shape.bytes ? own_block : 0);
+    larger->data = work->allocations[0] = allocate(work->shape.memory, larger->bytes);
+    if (smaller->blocks)
+        smaller->data = larger->data + larger->offsets[own_block] * work->shape.type->bytes;
+    work->allocated_bytes = larger->bytes;
 }
 
 /* The widest numbers whose sum over all ranks suits the type. */
@@ -59,30 +71,30 @@ static int choose_number_bits(const cli_type *type, int ranks)
 
 cli_workload cli_workload_open(const cli_member *member, cli_shape shape)
 {
-    const size_t input_blocks = shape.op->input_has_all_blocks ? member->ranks : 1;
-    const size_t output_blocks = shape.op->output_has_all_blocks ? member->ranks : 1;
-    const size_t count = MAX(shape.bytes / shape.type->bytes / MAX(input_blocks, output_blocks), 1);
+    const cli_operator *op = shape.op;
+    const bool is_cut = MAX(op->input.blocks, op->output.blocks) == CLI_BLOCK_PER_RANK;
+    const size_t unit = shape.type->bytes * (is_cut ? member->ranks : 1);
+    const size_t count = cli_is_barrier(op) ? 0 : MAX(shape.bytes / unit, 1);
     cli_workload work = {
         .shape = shape,
-        .call = {member, NULL, NULL, count, shape.type->code, shape.reduction},
-        .input_bytes = input_blocks * count * shape.type->bytes,
-        .output_bytes = output_blocks * count * shape.type->bytes,
+        .call = {member, .count = count, .type = shape.type->code, shape.reduction, shape.root},
         .number_bits = choose_number_bits(shape.type, member->ranks),
     };
 
-    work.shape.bytes = MAX(work.input_bytes, work.output_bytes);
-    allocate_buffers(&work);
+    work.shape.bytes = count * unit;
+    cli_layout_open(&work.call, op, shape.type->bytes);
+    if (op->placement == CLI_EITHER ? shape.in_place : op->placement == CLI_ONLY_IN_PLACE)
+        allocate_in_place(&work);
+    else
+        allocate_apart(&work);
     return work;
 }
 
 void cli_workload_close(const cli_workload *work)
 {
-    const bool input_is_larger = work->input_bytes >= work->output_bytes;
-
-    if (!work->shape.in_place || input_is_larger)
-        release(work->shape.memory, work->call.input);
-    if (!work->shape.in_place || !input_is_larger)
-        release(work->shape.memory, work->call.output);
+    release(work->shape.memory, work->allocations[0]);
+    release(work->shape.memory, work->allocations[1]);
+    cli_layout_close(&work->call);
 }
 
 /* Makes `count` numbers of a rank's input, from position `first` on. */
@@ -105,14 +117,14 @@ static void generate(const cli_workload *work, int rank, size_t first, size_t co
 void cli_workload_fill(cli_workload *work)
 {
     const cli_type *type = work->shape.type;
-    const size_t total = work->input_bytes / type->bytes;
+    const size_t total = work->call.input.bytes / type->bytes;
 
     work->round++;
     for (size_t done = 0; done < total; done += BATCH) {
         const size_t count = MIN(total - done, BATCH);
         int32_t numbers[BATCH];
         generate(work, work->call.member->rank, done, count, numbers);
-        type->store((char *)work->call.input + done * type->bytes, numbers, count);
+        type->store(work->call.input.data + done * type->bytes, numbers, count);
     }
 }
 
@@ -140,7 +152,7 @@ static int32_t reduce(HcclReduceOp reduction, int32_t a, int32_t b)
 static void predict(const cli_workload *work, cli_origin origin, size_t first, size_t count,
                     void *elements)
 {
-    const size_t position = origin.block * work->call.count + first;
+    const size_t position = origin.offset + first;
     int32_t result[BATCH], numbers[BATCH];
 
     generate(work, origin.first_rank, position, count, result);
@@ -165,14 +177,14 @@ static size_t count_differences(const char *a, const char *b, size_t count, size
 size_t cli_workload_count_wrong(const cli_workload *work)
 {
     const size_t width = work->shape.type->bytes;
-    const int blocks = work->shape.op->output_has_all_blocks ? work->call.member->ranks : 1;
-    const char *output = work->call.output;
+    const cli_buffer *buffer = &work->call.output;
+    const char *output = buffer->data;
     size_t wrong = 0;
 
-    for (int block = 0; block < blocks; block++) {
-        const cli_origin origin = work->shape.op->origin(work->call.member, block);
-        for (size_t done = 0; done < work->call.count; done += BATCH) {
-            const size_t count = MIN(work->call.count - done, BATCH);
+    for (int block = 0; block < buffer->blocks; block++) {
+        const cli_origin origin = cli_origin_of(&work->call, work->shape.op, block);
+        for (size_t done = 0; done < buffer->counts[block]; done += BATCH) {
+            const size_t count = MIN(buffer->counts[block] - done, BATCH);
             _Alignas(double) char expected[BATCH * sizeof(double)];
             predict(work, origin, done, count, expected);
             wrong += count_differences(output, expected, count, width);

@@ -16,16 +16,17 @@ typedef struct cli_shape {
     const cli_operator *op;
     const cli_type *type;
     HcclReduceOp reduction;
-    size_t
-        bytes; /* of the larger buffer; rounded down to whole elements, but at least one a block */
+    size_t bytes; /* of the larger buffer; rounded down to whole blocks of at least one element */
     cli_memory memory;
-    bool in_place;
+    bool in_place; /* where the operator leaves the choice */
+    int root;
 } cli_shape;
 
 typedef struct cli_workload {
     cli_shape shape; /* with its bytes rounded */
     cli_call call;
-    size_t input_bytes, output_bytes;
+    char *allocations[2]; /* in place, only the first */
+    size_t allocated_bytes;
     int number_bits;
     uint32_t round;
 } cli_workload;
