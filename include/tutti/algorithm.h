@@ -235,6 +235,12 @@ typedef void tutti_expand(tutti_schedule *s, const tutti_shape *shape);
 
 typedef struct tutti_entry {
     tutti_operator op;
+
+    /* Promises the fold order of strict mode, which then may choose this algorithm. While m > 1
+     * values are left, starting with the ranks' own, and M is the largest power of two below m:
+     * x[i - M] = x[i - M] op x[i] for M <= i < m, and m = M. */
+    bool strict;
+
     tutti_expand *expand;
 
     /* Optional, to build AllReduce, Broadcast or Reduce from two halves. The vector is then cut
@@ -243,11 +249,6 @@ typedef struct tutti_entry {
 
     /* Tells apart a family's algorithms for one operator, as in "OneShot". One may have none. */
     const char *variant;
-
-    /* Promises the fold order of strict mode, which then may choose this algorithm. While m > 1
-     * values are left, starting with the ranks' own, and M is the largest power of two below m:
-     * x[i - M] = x[i - M] op x[i] for M <= i < m, and m = M. */
-    bool strict;
 } tutti_entry;
 
 typedef struct tutti_family {
@@ -259,10 +260,10 @@ typedef struct tutti_family {
 
 /* Use this once, with the family's name and its entries. Names and variants are made of up to 24
  * letters, digits and underscores; users may type them in any case. */
-#define TUTTI_FAMILY(name, ...)                                                \
-    static const tutti_entry tutti_entries[] = {__VA_ARGS__};                  \
-    const tutti_family tutti_algorithm_family = {TUTTI_ALGORITHM_ABI,          \
-                                                 sizeof(tutti_entry), (name), tutti_entries, \
+#define TUTTI_FAMILY(name, ...)                                                                    \
+    static const tutti_entry tutti_entries[] = {__VA_ARGS__};                                      \
+    const tutti_family tutti_algorithm_family = {TUTTI_ALGORITHM_ABI, sizeof(tutti_entry), (name), \
+                                                 tutti_entries,                                    \
                                                  sizeof tutti_entries / sizeof(tutti_entry)}
 
 extern __attribute__((visibility("default"))) const tutti_family tutti_algorithm_family;

@@ -170,7 +170,7 @@ uint64_t tutti_cost(const tutti_executor *executor, const tutti_profile *profile
     }
     const uint64_t shared = (busy_time(&e, &profile->samples[0]) + (ranks - 1) * others) / cpus;
     const uint64_t step = is_crowded(machine) ? SWITCH * ((ranks + cpus - 1) / cpus) : STEP;
-    const uint64_t receipt = loans > 0;
+    const uint64_t receipt = loans ? 2 : 0; /* a round trip to the board on which it stands */
 
     return TUTTI_MAX(slowest, shared) + (e.passes * profile->steps + receipt) * step;
 }

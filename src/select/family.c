@@ -10,7 +10,7 @@
 enum { MOST_ENTRIES = 256, NONE = -1 };
 
 /* What an entry of the first ABI holds. Later ones are longer. */
-#define FIRST_ENTRY_BYTES (offsetof(tutti_entry, strict) + sizeof(bool))
+#define FIRST_ENTRY_BYTES (offsetof(tutti_entry, variant) + sizeof(const char *))
 
 /* What a family gets for free, and from what. A row may build on those above it. */
 static const struct derivation {
