@@ -66,6 +66,13 @@ static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
                   tutti_mode_names[mode]);
 }
 
+/* Ranks that are threads may share a device, and each still has its own names. */
+static bool share_names(const tutti_comm *a, const tutti_comm *b)
+{
+    return a->device == b->device &&
+           (a->ancestor.id != b->ancestor.id || a->ancestor.rank == b->ancestor.rank);
+}
+
 static tutti_status name_it(tutti_comm *comm, const tutti_comm_spec *spec)
 {
     if (*spec->options->name)
@@ -73,9 +80,8 @@ static tutti_status name_it(tutti_comm *comm, const tutti_comm_spec *spec)
     else
         snprintf(comm->name, sizeof comm->name, "tutti_%016" PRIx64, spec->engine.lane.id[0]);
 
-    /* Ranks that are threads may share a device, and their communicator has one name. */
     for (const tutti_comm *c = NULL; (c = tutti_pool_next(&comms, c ? &c->pooled : NULL));)
-        if (c->device == comm->device && c->id != comm->id && strcmp(c->name, comm->name) == 0)
+        if (share_names(c, comm) && strcmp(c->name, comm->name) == 0)
             return tutti_fail(HCCL_E_PARA,
                               "a communicator named \"%s\" exists already; destroy it, or choose "
                               "another hcclCommName or subCommId",
@@ -90,6 +96,7 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     comm->id = spec->engine.lane.id[0];
     comm->rank = spec->engine.lane.rank;
     comm->size = spec->engine.lane.size;
+    comm->ancestor = spec->parent ? spec->parent->ancestor : (tutti_ancestor){comm->id, comm->rank};
     comm->device = spec->device;
     comm->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
     comm->last_algorithm = "";

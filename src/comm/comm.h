@@ -13,12 +13,19 @@ typedef struct tutti_offspring {
     uint64_t key, count;
 } tutti_offspring;
 
+/* A rank of a communicator that was not split from another. */
+typedef struct tutti_ancestor {
+    uint64_t id;
+    int rank;
+} tutti_ancestor;
+
 typedef struct tutti_comm {
     tutti_pooled pooled;
     tutti_lock lock; /* for all below */
 
     int rank, size, device;
     uint64_t id;
+    tutti_ancestor ancestor; /* itself, unless it was split off */
     atomic_bool is_strict;
     tutti_engine *engine;
     tutti_selector selector;
@@ -34,6 +41,7 @@ typedef struct tutti_comm_spec {
     tutti_engine_spec engine;
     const tutti_options *options;
     tutti_registry registry;
+    const tutti_comm *parent; /* or NULL */
     int device, cpus;
 } tutti_comm_spec;
 

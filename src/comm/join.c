@@ -226,6 +226,7 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
     tutti_comm_spec spec = {
         .engine = parent->engine->spec,
         .options = &options,
+        .parent = parent,
         .device = parent->device,
         .cpus = (int)TUTTI_MAX((int64_t)parent->selector.machine.cpus * size / parent->size, 1),
     };
