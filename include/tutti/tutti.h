@@ -11,7 +11,7 @@ extern "C" {
 /* Joins the job that `tutti run` started. With no launcher, it makes a job of one rank. */
 HcclResult tutti_comm_init(HcclComm *comm);
 
-/* Block i of the n in the root's recvBuf gets the input of rank i. Elsewhere recvBuf may be NULL. */
+/* Block i of the root's recvBuf gets the input of rank i. Elsewhere recvBuf may be NULL. */
 HcclResult tutti_gather(void *sendBuf, void *recvBuf, uint64_t sendCount, HcclDataType dataType,
                         uint32_t root, HcclComm comm, aclrtStream stream);
 

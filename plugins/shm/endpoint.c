@@ -94,7 +94,7 @@ static void leave(tutti_endpoint *endpoint)
     }
     fifo_flush(endpoint);
 
-    /* Only a thread of this process sets the mark, and it clears it before it waits for anything. */
+    /* Only a thread of this process sets the mark, and clears it before it waits for anything. */
     for (const tutti_link *link = endpoint->links; link; link = link->next)
         while (link->peers && atomic_load(&link->peers->reads_loan))
             sched_yield();

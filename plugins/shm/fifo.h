@@ -37,11 +37,11 @@ struct tutti_link {
     bool is_touched, holds_loan;
     tutti_link *next_touched;
 
-    int claimed;                   /* a slot, or NO_SLOT */
-    int owned;                     /* slots that are free, claimed or under way to the peer */
-    int free_count;                /* the last of them is the warmest */
-    uint8_t free[2 * MOST_SLOTS];  /* those of the lower rank's half are numbered first */
-    uint32_t unreserved;           /* a bit for each own slot that has no pages yet */
+    int claimed;                  /* a slot, or NO_SLOT */
+    int owned;                    /* slots that are free, claimed or under way to the peer */
+    int free_count;               /* the last of them is the warmest */
+    uint8_t free[2 * MOST_SLOTS]; /* those of the lower rank's half are numbered first */
+    uint32_t unreserved;          /* a bit for each own slot that has no pages yet */
     char *slots[2 * MOST_SLOTS];
     struct {
         uint8_t cargo, slot;

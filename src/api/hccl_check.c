@@ -38,8 +38,8 @@ tutti_status tutti_check_rank(const tutti_comm *comm, const char *name, uint32_t
 {
     if (rank < (uint32_t)comm->size)
         return TUTTI_OK;
-    return tutti_fail(HCCL_E_PARA, "%s is %u, but the communicator has only the ranks 0 to %d", name,
-                      rank, comm->size - 1);
+    return tutti_fail(HCCL_E_PARA, "%s is %u, but the communicator has only the ranks 0 to %d",
+                      name, rank, comm->size - 1);
 }
 
 tutti_status tutti_check_buffer(const char *name, const void *buffer, size_t bytes)

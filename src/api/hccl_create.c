@@ -93,8 +93,8 @@ static tutti_status check_list(const char *name, const uint32_t *list, uint32_t 
                               (int)list[i], limit - 1, what_limits);
         for (uint32_t k = 0; k < i; k++)
             if (list[k] == list[i])
-                return tutti_fail(HCCL_E_PARA, "%s[%u] and %s[%u] are both %u; list each once", name,
-                                  k, name, i, list[i]);
+                return tutti_fail(HCCL_E_PARA, "%s[%u] and %s[%u] are both %u; list each once",
+                                  name, k, name, i, list[i]);
     }
     return TUTTI_OK;
 }
@@ -122,13 +122,15 @@ static tutti_status check_members(const tutti_comm *parent, const uint32_t *memb
         return tutti_fail(HCCL_E_PARA, "rankNum is %u, but must be 1 to the parent's %d", size,
                           parent->size);
     if (rank >= size)
-        return tutti_fail(HCCL_E_PARA, "subCommRankId is %u, but with rankNum %u it must be 0 to %u",
-                          rank, size, size - 1);
-    if (members[rank] != (uint32_t)parent->rank)
         return tutti_fail(HCCL_E_PARA,
-                          "rankIds[%u] is %u, but the caller is rank %d; pass its place in the list "
-                          "as subCommRankId",
-                          rank, members[rank], parent->rank);
+                          "subCommRankId is %u, but with rankNum %u it must be 0 to %u", rank, size,
+                          size - 1);
+    if (members[rank] != (uint32_t)parent->rank)
+        return tutti_fail(
+            HCCL_E_PARA,
+            "rankIds[%u] is %u, but the caller is rank %d; pass its place in the list "
+            "as subCommRankId",
+            rank, members[rank], parent->rank);
     return check_list("rankIds", members, size, parent->size, "the parent has no more ranks");
 }
 

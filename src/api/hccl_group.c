@@ -52,8 +52,9 @@ static batch *batch_for(const tutti_target *target)
     for (size_t i = 0; i < pending.batches.count; i++)
         if (pending.batches.at[i].stream == fresh.stream)
             return &pending.batches.at[i];
-    return tutti_array_push(&pending.batches, fresh) ? &pending.batches.at[pending.batches.count - 1]
-                                                     : NULL;
+    return tutti_array_push(&pending.batches, fresh)
+               ? &pending.batches.at[pending.batches.count - 1]
+               : NULL;
 }
 
 tutti_status tutti_group_add_task(const tutti_target *target, const tutti_task_kind *kind,
@@ -73,8 +74,9 @@ tutti_status tutti_group_add_own_item(const tutti_target *target, const HcclSend
 {
     const batch *b = batch_for(target);
 
-    if (b && tutti_array_push(&pending.own_items, (own_item){*item, target->comm,
-                                                             (size_t)(b - pending.batches.at), false}))
+    if (b &&
+        tutti_array_push(&pending.own_items,
+                         (own_item){*item, target->comm, (size_t)(b - pending.batches.at), false}))
         return TUTTI_OK;
     return fail_memory();
 }
@@ -134,7 +136,8 @@ static tutti_status pair_up(const group *g, own_item *one)
         .from = (sends ? one : other)->item.buf,
         .bytes = one->item.count * tutti_type_of(one->item.dataType)->bytes,
     };
-    return tutti_bundle_add(&g->batches.at[one->batch].bundle, &tutti_copy_kind, &copy, sizeof copy);
+    return tutti_bundle_add(&g->batches.at[one->batch].bundle, &tutti_copy_kind, &copy,
+                            sizeof copy);
 }
 
 static tutti_status launch(batch *b)

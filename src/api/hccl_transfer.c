@@ -37,10 +37,11 @@ static tutti_status submit(const tutti_target *target, const HcclSendRecvItem *i
     if (item->remoteRank == (uint32_t)target->comm->rank && tutti_group_is_open())
         return tutti_group_add_own_item(target, item);
     if (item->remoteRank == (uint32_t)target->comm->rank)
-        return tutti_fail(HCCL_E_NOT_SUPPORT,
-                          "rank %u cannot be its own peer, as nothing could run the other half; put "
-                          "both between HcclGroupStart and HcclGroupEnd",
-                          item->remoteRank);
+        return tutti_fail(
+            HCCL_E_NOT_SUPPORT,
+            "rank %u cannot be its own peer, as nothing could run the other half; put "
+            "both between HcclGroupStart and HcclGroupEnd",
+            item->remoteRank);
 
     tutti_transfer task = {.sends = item->sendRecvType == HCCL_SEND,
                            .peer = (int)item->remoteRank,
@@ -125,14 +126,16 @@ static tutti_status check_own_items(const tutti_comm *comm, const item_list *lis
 
     for (size_t i = 0; i < list->count; i++) {
         const HcclSendRecvItem *item = list->at[i];
-        const bool is_last_of_kind = i + 1 == list->count || list->at[i + 1]->count != item->count ||
+        const bool is_last_of_kind = i + 1 == list->count ||
+                                     list->at[i + 1]->count != item->count ||
                                      list->at[i + 1]->dataType != item->dataType;
 
         if (item->remoteRank == (uint32_t)comm->rank)
             surplus += item->sendRecvType == HCCL_SEND ? 1 : -1;
         if (is_last_of_kind && surplus)
             return tutti_fail(HCCL_E_PARA,
-                              "rank %d is its own peer for %" PRIu64 " elements, but the batch lacks "
+                              "rank %d is its own peer for %" PRIu64
+                              " elements, but the batch lacks "
                               "the other half; add it, with the same count and type",
                               comm->rank, item->count);
     }

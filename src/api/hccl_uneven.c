@@ -44,7 +44,8 @@ static tutti_status read_layout(const layout *l, int size, tutti_block *blocks, 
         status = tutti_check_count(count);
         if (status == TUTTI_OK && blocks[i].offset > MOST_DISPLACEMENT)
             return tutti_fail(HCCL_E_PARA,
-                              "%s[%zu] is %" PRIu64 ", which lies beyond all memory; the array must "
+                              "%s[%zu] is %" PRIu64
+                              ", which lies beyond all memory; the array must "
                               "hold uint64_t, and no negative number",
                               l->displacements_name, i, offset);
         end = TUTTI_MAX(end, blocks[i].offset + count);
@@ -146,7 +147,8 @@ static tutti_status measure_pairs(const tutti_comm *comm, tutti_call *call, cons
 
     tutti_status status = read_in_bytes(sent, comm->size, call->blocks, &call->input_bytes);
     if (status == TUTTI_OK)
-        status = read_in_bytes(received, comm->size, call->blocks + comm->size, &call->output_bytes);
+        status =
+            read_in_bytes(received, comm->size, call->blocks + comm->size, &call->output_bytes);
     if (status != TUTTI_OK)
         return status;
     if (outgoing[comm->rank].count != incoming[comm->rank].count)

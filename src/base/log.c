@@ -3,20 +3,37 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 const char *const tutti_log_level_names[] = {"off", "error", "warn", "info", "debug", NULL};
 
-static _Atomic tutti_log_level threshold = TUTTI_LOG_WARN;
+enum { NOT_SET = -1 };
+
+static atomic_int threshold = NOT_SET;
+
+/* A call may fail before any has read the settings. */
+static int current_threshold(void)
+{
+    if (threshold != NOT_SET)
+        return threshold;
+
+    const char *wanted = getenv("TUTTI_LOG");
+    for (int level = 0; wanted && tutti_log_level_names[level]; level++)
+        if (strcasecmp(wanted, tutti_log_level_names[level]) == 0)
+            return level;
+    return TUTTI_LOG_WARN;
+}
 
 void tutti_log_set_level(tutti_log_level level)
 {
-    atomic_store(&threshold, level);
+    atomic_store(&threshold, (int)level);
 }
 
 void tutti_log(tutti_log_level level, const char *format, ...)
 {
-    if (level > atomic_load(&threshold))
+    if ((int)level > current_threshold())
         return;
 
     char text[2048];

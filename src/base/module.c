@@ -148,9 +148,8 @@ static tutti_status load(const char *file, const char *symbol, const void **desc
     if (*descriptor)
         return TUTTI_OK;
     lt_dlclose(module);
-    return tutti_fail_quietly(HCCL_E_NOT_FOUND,
-                              "it does not define %s, so it is no plugin; move it elsewhere",
-                              symbol);
+    return tutti_fail_quietly(
+        HCCL_E_NOT_FOUND, "it does not define %s, so it is no plugin; move it elsewhere", symbol);
 }
 
 tutti_status tutti_module_load(const char *file, const char *symbol, const void **descriptor)

@@ -28,7 +28,7 @@ typedef struct tutti_settings {
     const char *algorithm;
     int buffer_mib;
     tutti_time connect_timeout, exec_timeout;
-    int mode; /* a tutti_mode */
+    int mode;        /* a tutti_mode */
     int determinism; /* numbered as in HcclCommConfig, or unset */
     int devices;
     const char *isa;

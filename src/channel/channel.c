@@ -60,10 +60,10 @@ bool tutti_channel_connect(tutti_channel *channel, int peer)
 
     tutti_port *port = &channel->ports[peer];
     if (!port->is_connected)
-        port->is_connected = succeeded(
-            channel, peer,
-            channel->transport->connect(channel->endpoint, peer, &channel->addresses[peer],
-                                        &port->link));
+        port->is_connected =
+            succeeded(channel, peer,
+                      channel->transport->connect(channel->endpoint, peer,
+                                                  &channel->addresses[peer], &port->link));
     return port->is_connected;
 }
 

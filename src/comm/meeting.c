@@ -75,8 +75,8 @@ static tutti_status admit(meeting *m, const tutti_arrival *guest)
                                   "nRanks is %d on rank %d but %d on rank %d; give all the same",
                                   m->size, m->first_rank, guest->size, guest->rank);
     if (m->is_here[guest->rank])
-        return tutti_fail_quietly(HCCL_E_PARA, "two callers say they are rank %d; give each its own",
-                                  guest->rank);
+        return tutti_fail_quietly(
+            HCCL_E_PARA, "two callers say they are rank %d; give each its own", guest->rank);
     if (pwrite(m->cards, &guest->card, sizeof guest->card,
                guest->rank * (off_t)sizeof guest->card) != sizeof guest->card)
         return tutti_fail_system("keep a rank's address");

@@ -14,7 +14,7 @@ typedef struct tutti_options {
 } tutti_options;
 
 /* The config may be NULL, or of an older or a newer version. */
-tutti_status tutti_options_read(const HcclCommConfig *config, const tutti_settings *settings,
+tutti_status tutti_options_read(const HcclCommConfig *given, const tutti_settings *settings,
                                 tutti_options *options);
 
 /* The determinism of communicators for which neither config nor environment sets one. */

@@ -48,11 +48,12 @@ tutti_status tutti_root_info_read(const HcclRootInfo *given, tutti_venue *venue)
 
     memcpy(&info, given, sizeof info);
     if (info.checksum != checksum_of(&info))
-        return tutti_fail(HCCL_E_PARA, "rootInfo is not what HcclGetRootInfo made; call that on one "
-                                       "rank, and copy all its bytes to the others");
-    if (info.version != TUTTI_MEETING_VERSION)
         return tutti_fail(HCCL_E_PARA,
-                          "rootInfo comes from another version of Tutti; run the same on all ranks");
+                          "rootInfo is not what HcclGetRootInfo made; call that on one "
+                          "rank, and copy all its bytes to the others");
+    if (info.version != TUTTI_MEETING_VERSION)
+        return tutti_fail(
+            HCCL_E_PARA, "rootInfo comes from another version of Tutti; run the same on all ranks");
     *venue = (tutti_venue){0};
     memcpy(venue->name, info.name, sizeof venue->name);
     return TUTTI_OK;
@@ -70,10 +71,11 @@ static tutti_status read_number(const char *name, int least, int most, int *valu
 
     if (text && tutti_parse_int(text, least, most, value))
         return TUTTI_OK;
-    return tutti_fail(HCCL_E_PARA,
-                      "%s is \"%.100s\", but must be a number from %d to %d; start the program with "
-                      "`tutti run`",
-                      name, text ? text : "", least, most);
+    return tutti_fail(
+        HCCL_E_PARA,
+        "%s is \"%.100s\", but must be a number from %d to %d; start the program with "
+        "`tutti run`",
+        name, text ? text : "", least, most);
 }
 
 /* Going on alone would give each rank a wrong result, and no sign of it. */

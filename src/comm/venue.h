@@ -5,8 +5,8 @@
 #include "comm/meeting.h"
 
 /* Opens a meeting, and writes down where. */
-tutti_status tutti_root_info_make(HcclRootInfo *info);
-tutti_status tutti_root_info_read(const HcclRootInfo *info, tutti_venue *venue);
+tutti_status tutti_root_info_make(HcclRootInfo *result);
+tutti_status tutti_root_info_read(const HcclRootInfo *given, tutti_venue *venue);
 
 /* The next meeting of the job that the environment describes. With no launcher, that is a job of
  * one rank. */

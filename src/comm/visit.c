@@ -10,10 +10,11 @@
 
 static tutti_status fail_closed(void)
 {
-    return tutti_fail(HCCL_E_TCP_CONNECT,
-                      "the meeting of the ranks is over or cannot be reached: its process has ended, "
-                      "is on another host or runs another Tutti, another rank's failure ended it, or "
-                      "this root info has been used; get a new one from HcclGetRootInfo");
+    return tutti_fail(
+        HCCL_E_TCP_CONNECT,
+        "the meeting of the ranks is over or cannot be reached: its process has ended, "
+        "is on another host or runs another Tutti, another rank's failure ended it, or "
+        "this root info has been used; get a new one from HcclGetRootInfo");
 }
 
 static tutti_status enter(tutti_visit *visit, const tutti_venue *venue)
@@ -60,9 +61,10 @@ static tutti_status hear(const tutti_visit *visit, tutti_outcome *outcome, tutti
         if (errno != EAGAIN)
             return fail_closed();
         if (now >= visit->deadline)
-            return tutti_fail(HCCL_E_TIMEOUT,
-                              "the process that holds the meeting of the ranks did not answer within "
-                              "HCCL_CONNECT_TIMEOUT; see whether it is stopped");
+            return tutti_fail(
+                HCCL_E_TIMEOUT,
+                "the process that holds the meeting of the ranks did not answer within "
+                "HCCL_CONNECT_TIMEOUT; see whether it is stopped");
         const struct timespec timeout = tutti_timespec(visit->deadline - now);
         ppoll(&socket, 1, &timeout, NULL);
     }

@@ -58,7 +58,7 @@ typedef struct tutti_stall {
 } tutti_stall;
 
 /* The caller is its first user. Name and addresses are copied. */
-tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **engine);
+tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **result);
 void tutti_engine_hold(tutti_engine *engine);
 void tutti_engine_release(tutti_engine *engine);
 

@@ -74,8 +74,9 @@ static difference find_difference(const tutti_signature *a, const tutti_signatur
     static const char same_calls[] = "every rank must make the same calls in the same order";
 
     if (a->sequence != b->sequence)
-        return with_cure(in_numbers("number of the call", a->sequence, b->sequence),
-                         "one of them has left out a call, or given it a count of 0 or another root");
+        return with_cure(
+            in_numbers("number of the call", a->sequence, b->sequence),
+            "one of them has left out a call, or given it a count of 0 or another root");
     if (a->op != b->op)
         return with_cure(
             in_words("operator", tutti_signature_operator(a), tutti_signature_operator(b)),

@@ -28,8 +28,9 @@ static tutti_status add(entry **bucket, const tutti_algorithm *algorithm, const 
 tutti_status tutti_plan_cache_get(tutti_plan_cache *cache, const tutti_algorithm *algorithm,
                                   const tutti_shape *shape, int alias, const tutti_plan **plan)
 {
-    const size_t hash = (uintptr_t)algorithm / sizeof *algorithm + (size_t)(shape->root + alias + 1);
-    entry **bucket = &cache->buckets[hash % TUTTI_COUNT(cache->buckets)];
+    const size_t hash =
+        (uintptr_t)algorithm / sizeof *algorithm + (size_t)(shape->root + alias + 1);
+    entry **bucket = &cache->buckets[hash % TUTTI_PLAN_BUCKETS];
 
     for (const entry *e = *bucket; e; e = e->next) {
         if (e->algorithm == algorithm && e->root == shape->root && e->alias == alias) {
@@ -47,7 +48,7 @@ tutti_status tutti_plan_cache_get(tutti_plan_cache *cache, const tutti_algorithm
 
 void tutti_plan_cache_clear(tutti_plan_cache *cache)
 {
-    for (size_t i = 0; i < TUTTI_COUNT(cache->buckets); i++) {
+    for (size_t i = 0; i < TUTTI_PLAN_BUCKETS; i++) {
         for (entry *e = cache->buckets[i], *next; e; e = next) {
             next = e->next;
             tutti_plan_free(&e->plan);

@@ -7,9 +7,11 @@
 
 #include "plan/plan.h"
 
+enum { TUTTI_PLAN_BUCKETS = 64 };
+
 /* A zeroed one is empty. */
 typedef struct tutti_plan_cache {
-    struct tutti_cached_plan *buckets[64];
+    struct tutti_cached_plan *buckets[TUTTI_PLAN_BUCKETS];
     size_t count;
 } tutti_plan_cache;
 

@@ -16,7 +16,7 @@
 
 typedef struct tutti_value {
     tutti_operand home;
-    int maker;                /* an action, or -1 for the input */
+    int maker;                  /* an action, or -1 for the input */
     int last_step, last_reader; /* the reader is -1 if that step has several, or there is none */
 } tutti_value;
 

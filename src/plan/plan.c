@@ -29,7 +29,8 @@ static tutti_operand source_for(const builder *b, int value, int step)
 {
     if (value < 0) {
         const int peer = TUTTI_PEER_OF(value);
-        return (tutti_operand){.space = TUTTI_PEER, .index = peer, .after = b->peers[peer].received};
+        return (tutti_operand){
+            .space = TUTTI_PEER, .index = peer, .after = b->peers[peer].received};
     }
     tutti_operand source = b->flow->values.at[value].home;
     const int maker = b->values[value].maker;
@@ -140,7 +141,8 @@ static void count_later_sends(tutti_plan *plan)
 {
     for (size_t i = plan->tasks.count; i-- > 0;) {
         const tutti_task *task = &plan->tasks.at[i];
-        if (task->sink.after != TUTTI_NO_TASK && plan->tasks.at[task->sink.after].step == task->step)
+        if (task->sink.after != TUTTI_NO_TASK &&
+            plan->tasks.at[task->sink.after].step == task->step)
             plan->tasks.at[task->sink.after].more = task->more + 1;
     }
 }

@@ -10,7 +10,7 @@
 #include "plan/operator.h"
 
 enum {
-    TUTTI_NAME_LENGTH = 24,     /* of a family or a variant, at most */
+    TUTTI_NAME_LENGTH = 24, /* of a family or a variant, at most */
     TUTTI_MOST_LAYERS = 1 << 12,
     TUTTI_MOST_OPERANDS = 1 << 22 /* in the schedule of one rank, and so steps too */
 };

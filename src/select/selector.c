@@ -178,7 +178,8 @@ static tutti_status look_through(search *s, tutti_menu *menu)
 static tutti_status fall_back(search *s, tutti_menu *menu, tutti_operator op)
 {
     if (!menu->has_warned)
-        tutti_log(TUTTI_LOG_WARN, "%s was forced, but cannot run this %s on %d ranks, as %s; the "
+        tutti_log(TUTTI_LOG_WARN,
+                  "%s was forced, but cannot run this %s on %d ranks, as %s; the "
                   "choice is automatic instead",
                   s->forced.executor ? s->forced.executor->name : s->forced.plugin->name,
                   tutti_operators[op].name, s->selector->machine.ranks, s->obstacle);
