@@ -6,6 +6,7 @@ tests_hccl_libharness_la_SOURCES = \
 	%D%/harness/draw.c %D%/harness/draw.h \
 	%D%/harness/executors.c %D%/harness/executors.h \
 	%D%/harness/job.c %D%/harness/job.h \
+	%D%/harness/layout.c %D%/harness/layout.h \
 	%D%/harness/numbers.c %D%/harness/numbers.h \
 	%D%/harness/operations.c %D%/harness/operations.h \
 	%D%/harness/random.h \

@@ -7,13 +7,35 @@
 /* Divided by the rank count, so that all jobs take about as long. */
 enum { CALLS_OF_ALL_RANKS = 1200, LONGEST_QUEUE = 12 };
 
-static trial start_random_call(rank *self)
+/* All ranks draw it, but only the two ends take part. Returns whether this rank is one. */
+static bool start_random_transfer(rank *self, trial *t)
 {
+    call what = draw_call(self, &sending, 2 * MIB);
+    const int receiver = what.root;
+    const int sender = (receiver + 1 + (int)draw_below(&self->common_dice, self->size - 1)) % self->size;
+
+    what.seed = draw(&self->common_dice);
+    if (self->id == receiver) {
+        what.operation = &receiving;
+        what.root = sender;
+    } else if (self->id != sender) {
+        return false;
+    }
+    *t = trial_start(self, what);
+    return true;
+}
+
+static bool start_random_call(rank *self, trial *t)
+{
+    if (self->size > 1 && draw_below(&self->common_dice, 5) == 0)
+        return start_random_transfer(self, t);
+
     const operation *op = draw_operation(self);
     const bool automatic = draw_below(&self->common_dice, 5) == 0;
 
     force(self, automatic ? "" : draw_executor(&self->common_dice, op)->name);
-    return trial_start(self, draw_call(self, op, 4 * MIB));
+    *t = trial_start(self, draw_call(self, op, 2 * MIB));
+    return true;
 }
 
 /* Each rank synchronizes when it likes, so ranks run ahead of each other. */
@@ -23,14 +45,13 @@ static void random_sequence(rank *self)
 
     for (int left = CALLS_OF_ALL_RANKS / self->size; left > 0;) {
         const int wanted = 1 + (int)draw_below(&self->own_dice, LONGEST_QUEUE);
-        const int queued = wanted < left ? wanted : left;
+        int queued = 0;
 
-        for (int i = 0; i < queued; i++)
-            queue[i] = start_random_call(self);
+        for (; queued < wanted && left > 0; left--)
+            queued += start_random_call(self, &queue[queued]);
         expect_success(aclrtSynchronizeStream(self->stream));
         for (int i = 0; i < queued; i++)
             trial_verify(&queue[i]);
-        left -= queued;
     }
 }
 

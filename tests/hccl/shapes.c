@@ -1,82 +1,109 @@
-/* Every executor, over rank counts, element counts and the ways that buffers can lie. */
+/* Every executor, over rank counts, roots, element counts and the ways that buffers can lie.
+ *
+ * All combinations would take hours. Short calls run on every executor; long ones on every
+ * algorithm, with one of its executors drawn anew in each job.
+ */
+#include "harness/draw.h"
 #include "harness/executors.h"
+#include "harness/random.h"
 #include "harness/trial.h"
 
-static const int sizes[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 16};
-
 typedef struct sweep {
-    const operation *operation;
     void (*calls)(rank *self, const executor *forced);
+    int one_in; /* of the algorithms, this share is drawn; 0 takes every executor of all */
 } sweep;
 
-static void on_each_executor(rank *self)
+static void try_executor(rank *self, const executor *forced)
 {
     const sweep *plan = self->subject;
 
-    for (const executor *forced = NULL; next_executor(plan->operation, &forced);) {
-        force(self, forced->name);
-        plan->calls(self, forced);
-        if (self->size > 1)
-            expect_executor(self, forced->name);
-        expect_same_digest(self);
-    }
+    force(self, forced->name);
+    plan->calls(self, forced);
+    expect_executor_unless_declined(self, forced->name);
 }
 
-/* Apart and in place, with the memory that suits the executor. */
-static void run_both_ways(rank *self, const executor *forced, call what)
+static void on_executors(rank *self)
 {
-    what.input.device = what.output.device = forced->mem2mem;
-    what.placement = APART;
-    run(self, what);
-    what.placement = IN_PLACE;
-    run(self, what);
+    const sweep *plan = self->subject;
+    const executor *forced = NULL;
+
+    while (!plan->one_in && next_executor(NULL, &forced))
+        try_executor(self, forced);
+    while (plan->one_in && next_algorithm(&self->common_dice, NULL, &forced))
+        if (forced->operation->has_data && draw_below(&self->common_dice, plan->one_in) == 0)
+            try_executor(self, forced);
 }
 
-static void small_counts(rank *self, const executor *forced)
-{
-    const uint64_t counts[] = {0, 1, self->size - 1, self->size, self->size + 1, 1237};
-    call what = call_with_blocks(forced->operation, self, 0);
-
-    for (size_t i = 0; i < LENGTH(counts); i++) {
-        what.count = counts[i];
-        what.values = i % 2 ? FRACTIONS : WHOLE;
-        run_both_ways(self, forced, what);
-    }
-}
-
-static void run_uneven(rank *self, const executor *forced, size_t block_bytes)
+/* With the memory that suits the executor, and any root. */
+static call call_for(rank *self, const executor *forced, size_t block_bytes)
 {
     call what = call_with_blocks(forced->operation, self, block_bytes);
 
+    what.root = (int)draw_below(&self->common_dice, self->size);
+    what.values = draw_below(&self->common_dice, 2) ? FRACTIONS : WHOLE;
+    what.spread = draw_below(&self->common_dice, 3) ? RAGGED : EVEN;
+    what.placement = draw_below(&self->common_dice, 2) ? IN_PLACE : APART;
+    what.input.device = what.output.device = forced->mem2mem;
+    return what;
+}
+
+/* Apart and in place by turns. The last call has even blocks, so that it is never empty. */
+static void small_counts(rank *self, const executor *forced)
+{
+    const uint64_t size = self->size, counts[] = {1, size > 1 ? size - 1 : 2, size, size + 1, 37};
+    const int calls = has_root(forced->operation) && self->size > 2 ? self->size : 2;
+    const uint64_t first = draw(&self->common_dice) % 1000;
+
+    for (int i = 0; i < calls; i++) {
+        call what = call_for(self, forced, 0);
+        what.count = counts[(first + i) % LENGTH(counts)];
+        what.root = i % self->size;
+        what.placement = (first + i) % 2 ? IN_PLACE : APART;
+        what.spread = i + 1 < calls ? RAGGED : EVEN;
+        run(self, what);
+    }
+}
+
+static void no_elements(rank *self, const executor *forced)
+{
+    call what = call_for(self, forced, 0);
+
+    run(self, what);
+    what.count = 1;
+    run(self, what);
+}
+
+/* No number of blocks or parts divides it evenly. */
+static void run_odd(rank *self, const executor *forced, size_t block_bytes)
+{
+    call what = call_for(self, forced, block_bytes);
+
     what.count++;
-    what.values = FRACTIONS;
-    run_both_ways(self, forced, what);
+    run(self, what);
+}
+
+static void several_slots(rank *self, const executor *forced)
+{
+    run_odd(self, forced, 70 * KIB);
 }
 
 static void beyond_one_mib(rank *self, const executor *forced)
 {
-    run_uneven(self, forced, (MIB + 100 * KIB) / self->size);
+    run_odd(self, forced, (MIB + 100 * KIB) / self->size);
 }
 
 /* A link's window and a pass are 512 KiB each. */
 static void three_passes(rank *self, const executor *forced)
 {
-    run_uneven(self, forced, MIB + 100 * KIB);
+    run_odd(self, forced, MIB + 100 * KIB);
 }
 
-static void every_arrangement(rank *self, const executor *forced)
+static void any_arrangement(rank *self, const executor *forced)
 {
-    call what = call_with_blocks(forced->operation, self, 70 * KIB);
-
-    /* A bit for each of the two buffers, on even ranks and on odd ones. */
-    static const unsigned device_bits[] = {0x0, 0xf, 0x3, 0xc, 0x5, 0xa};
-
-    for (size_t i = 0; i < LENGTH(device_bits); i++) {
-        const unsigned bits = device_bits[i] >> 2 * (self->id % 2);
-        what.input.device = bits & 1;
-        what.output.device = bits & 2;
-        for (what.placement = APART; what.placement < PLACEMENT_COUNT; what.placement++)
-            run(self, what);
+    for (int i = 0; i < PLACEMENT_COUNT; i++) {
+        call what = draw_buffers(self, call_for(self, forced, 40 * KIB));
+        what.placement = (placement)((i + self->id) % PLACEMENT_COUNT);
+        run(self, what);
     }
 }
 
@@ -86,12 +113,10 @@ static void misaligned(rank *self, const executor *forced)
     static const unsigned skews[] = {1, 4, 30};
 
     for (size_t i = 0; i < LENGTH(block_bytes); i++) {
-        for (size_t k = 0; k < LENGTH(skews); k++) {
-            call what = call_with_blocks(forced->operation, self, block_bytes[i]);
-            what.input.skew = skews[(k + self->id) % LENGTH(skews)];
-            what.output.skew = skews[k];
-            run_both_ways(self, forced, what);
-        }
+        call what = call_for(self, forced, block_bytes[i]);
+        what.input.skew = skews[draw_below(&self->own_dice, LENGTH(skews))];
+        what.output.skew = skews[draw_below(&self->own_dice, LENGTH(skews))];
+        run(self, what);
     }
 }
 
@@ -106,40 +131,38 @@ static void every_short_length(rank *self, const executor *forced)
 
 static job sweep_job(const sweep *plan, int size, bool threads)
 {
-    return (job){on_each_executor, size, threads, .subject = plan};
+    return (job){on_executors, size, threads, .subject = plan};
 }
 
-static void test_data(const operation *op)
+static void test_size(int size)
 {
-    for (size_t i = 0; i < LENGTH(sizes); i++) {
-        const sweep plan = {op, beyond_one_mib};
-        job spec = sweep_job(&plan, sizes[i], false);
-        spec.setting.name = "HCCL_BUFFSIZE";
-        spec.setting.value = "1";
-        test_job(spec, "%s on %d ranks exceeds 1 MiB of staging memory", op->name, sizes[i]);
-    }
-    for (int size = 2; size <= 4; size++)
-        test_job(sweep_job(&(sweep){op, three_passes}, size, false),
-                 "%s on %d ranks takes several passes", op->name, size);
-    for (int threads = 0; threads <= 1; threads++)
-        test_job(sweep_job(&(sweep){op, every_arrangement}, 3, threads),
-                 "%s on %s takes any overlap and any mix of memory", op->name,
-                 kind_of_ranks(threads));
-    test_job(sweep_job(&(sweep){op, misaligned}, 3, false), "%s takes misaligned buffers",
-             op->name);
-    test_job(sweep_job(&(sweep){op, every_short_length}, 2, false), "%s takes 1 to 140 bytes",
-             op->name);
+    const sweep large = {beyond_one_mib, size < 6 ? 2 : size / 2};
+    job cramped = sweep_job(&large, size, false);
+
+    test_job(sweep_job(&(sweep){small_counts, 0}, size, false),
+             "every executor is right on %d ranks, for every root", size);
+    cramped.setting.name = "HCCL_BUFFSIZE";
+    cramped.setting.value = "1";
+    test_job(cramped, "calls on %d ranks exceed 1 MiB of staging memory", size);
 }
 
 int main(void)
 {
+    static const int sizes[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 16};
+
     load_executors();
-    for (const operation *op = operations; op < operations + OPERATION_COUNT; op++) {
-        for (size_t i = 0; i < LENGTH(sizes); i++)
-            test_job(sweep_job(&(sweep){op, small_counts}, sizes[i], false),
-                     "%s on %d ranks is right for small counts", op->name, sizes[i]);
-        if (op->has_data)
-            test_data(op);
-    }
+    for (size_t i = 0; i < LENGTH(sizes); i++)
+        test_size(sizes[i]);
+    test_job(sweep_job(&(sweep){no_elements, 1}, 4, false), "every algorithm takes a count of 0");
+    test_job(sweep_job(&(sweep){several_slots, 0}, 4, false), "every executor takes long blocks");
+    test_job(sweep_job(&(sweep){three_passes, 1}, 3, false), "every algorithm takes several passes");
+    for (int threads = 0; threads <= 1; threads++)
+        test_job(sweep_job(&(sweep){any_arrangement, 1}, 4 - threads, threads),
+                 "every algorithm takes any overlap and any mix of memory on %s",
+                 kind_of_ranks(threads));
+    test_job(sweep_job(&(sweep){misaligned, 1}, 3, false),
+             "every algorithm takes misaligned buffers");
+    test_job(sweep_job(&(sweep){every_short_length, 1}, 2, false),
+             "every algorithm takes 1 to 140 bytes");
     return tap_done();
 }

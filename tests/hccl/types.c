@@ -1,4 +1,4 @@
-/* Every type and reduction, on every executor and instruction set, and the bits that they give. */
+/* Every type and reduction, on every algorithm and instruction set, and the bits that they give. */
 #include "harness/draw.h"
 #include "harness/executors.h"
 #include "harness/random.h"
@@ -22,26 +22,23 @@ static size_t count_usable_isas(void)
     return 1;
 }
 
-static void run_every_type(rank *self, const operation *op)
+static void run_type(rank *self, const operation *op, const data_type *type, int reduction)
 {
-    const int reductions = op->reduces ? REDUCTION_COUNT : 1;
+    call what = draw_call(self, op, 0);
 
-    for (const data_type *type = data_types; type < data_types + TYPE_COUNT; type++) {
-        for (int reduction = 0; reduction < reductions && accepts(op, type); reduction++) {
-            call what = {.operation = op, .type = type, .reduction = (HcclReduceOp)reduction};
-            what.count = 1 + draw_below(&self->common_dice, 600);
-            what.values = (values)draw_below(&self->common_dice, VALUES_COUNT);
-            run(self, what);
-        }
-    }
+    what.type = type;
+    what.reduction = (HcclReduceOp)reduction;
+    what.count = 1 + draw_below(&self->common_dice, 150);
+    if (accepts(op, type))
+        run(self, what);
 }
 
-static void every_type_on_every_executor(rank *self)
+static void every_type_on_every_algorithm(rank *self)
 {
-    for (const executor *forced = NULL; next_executor(self->subject, &forced);) {
+    for (const executor *forced = NULL; next_algorithm(&self->common_dice, self->subject, &forced);) {
         force(self, forced->name);
-        run_every_type(self, forced->operation);
-        expect_same_digest(self);
+        for (const data_type *type = data_types; type < data_types + TYPE_COUNT; type++)
+            run_type(self, forced->operation, type, (int)draw_below(&self->common_dice, REDUCTION_COUNT));
     }
 }
 
@@ -49,15 +46,13 @@ static void every_type_on_every_executor(rank *self)
  * block, and these blocks are long enough for that to take several passes. */
 static void long_narrow_floats(rank *self)
 {
-    for (const executor *forced = NULL; next_executor(self->subject, &forced);) {
+    static const HcclDataType narrow[] = {HCCL_DATA_TYPE_BFP16, HCCL_DATA_TYPE_FP8E4M3};
+
+    for (const executor *forced = NULL; next_algorithm(&self->common_dice, self->subject, &forced);) {
         call what = call_with_blocks(forced->operation, self, 1100 * KIB);
-        what.type = type_of(HCCL_DATA_TYPE_BFP16);
-        what.input.device = what.output.device = true;
+        what.type = type_of(narrow[draw_below(&self->common_dice, LENGTH(narrow))]);
         force(self, forced->name);
-        run(self, what);
-        what.type = type_of(HCCL_DATA_TYPE_FP8E4M3);
-        what.placement = IN_PLACE;
-        run(self, what);
+        run(self, draw_buffers(self, what));
     }
 }
 
@@ -82,11 +77,11 @@ static void same_bits_whatever_differs(rank *self)
 
     setenv("TUTTI_ISA", isas[self->id % count_usable_isas()], 1);
     varied.comm = join(self, NULL);
-    for (const executor *forced = NULL; next_executor(self->subject, &forced);) {
+    for (const executor *forced = NULL; next_algorithm(&self->common_dice, self->subject, &forced);) {
         force(self, forced->name);
         force(&varied, forced->name);
         for (size_t i = 0; i < LENGTH(floats); i++) {
-            call what = call_with_blocks(forced->operation, self, 70 * KIB);
+            call what = call_with_blocks(forced->operation, self, 40 * KIB);
             what.type = type_of(floats[i]);
             what.values = FRACTIONS;
             what.seed = draw(&self->common_dice);
@@ -97,22 +92,25 @@ static void same_bits_whatever_differs(rank *self)
     expect_success(HcclCommDestroy(varied.comm));
 }
 
-static void every_type_on_drawn_executors(rank *self)
+static void every_type_and_reduction(rank *self)
 {
-    for (const operation *op = operations; op < operations + OPERATION_COUNT; op++) {
-        force(self, draw_executor(&self->common_dice, op)->name);
-        if (op->has_data)
-            run_every_type(self, op);
+    for (const data_type *type = data_types; type < data_types + TYPE_COUNT; type++) {
+        for (int reduction = 0; reduction < REDUCTION_COUNT; reduction++) {
+            const operation *op = draw_operation(self);
+            while (!op->reduces)
+                op = draw_operation(self);
+            force(self, draw_executor(&self->common_dice, op)->name);
+            run_type(self, op, type, reduction);
+        }
     }
 }
 
-static void test_isas(const operation *op)
+static void test_isas(int size)
 {
     for (size_t i = 0; i < LENGTH(isas); i++) {
         if (i < count_usable_isas())
-            test_job((job){every_type_on_every_executor, 3, .subject = op,
-                           .setting = {"TUTTI_ISA", isas[i]}},
-                     "%s is right for every type and reduction with %s", op->name, isas[i]);
+            test_job((job){every_type_and_reduction, size, .setting = {"TUTTI_ISA", isas[i]}},
+                     "every type and reduction is right on %d ranks with %s", size, isas[i]);
         else
             tap_skip(isas[i], "this CPU lacks it");
     }
@@ -120,12 +118,13 @@ static void test_isas(const operation *op)
 
 int main(void)
 {
-    static const int sizes[] = {1, 2, 4, 5, 6, 7, 8, 9, 16};
+    static const int sizes[] = {1, 6, 7, 8, 9, 16};
 
     load_executors();
     for (const operation *op = operations; op < operations + OPERATION_COUNT; op++) {
         if (op->has_data)
-            test_isas(op);
+            test_job((job){every_type_on_every_algorithm, 4, .subject = op},
+                     "every algorithm of %s is right for every type", op->name);
         if (!op->reduces)
             continue;
         test_job((job){long_narrow_floats, 3, .subject = op},
@@ -134,8 +133,10 @@ int main(void)
                  "%s gives the same bits whatever the memory, instruction set and rounding mode",
                  op->name);
     }
+    for (int size = 2; size <= 5; size++)
+        test_isas(size);
     for (size_t i = 0; i < LENGTH(sizes); i++)
-        test_job((job){every_type_on_drawn_executors, .size = sizes[i]},
+        test_job((job){every_type_and_reduction, .size = sizes[i]},
                  "every type and reduction is right on %d ranks", sizes[i]);
     return tap_done();
 }

@@ -20,6 +20,14 @@ typedef enum placement {
     PLACEMENT_COUNT
 } placement;
 
+/* The blocks of an operator that takes a count for each. */
+typedef enum spread {
+    EVEN,   /* `count` each, side by side */
+    RAGGED, /* from 0 to `count`; with gaps and in any order, where there are displacements */
+    SPARSE, /* the same, with most of them empty */
+    SPREAD_COUNT
+} spread;
+
 typedef struct memory {
     bool device;   /* from aclrtMalloc */
     unsigned skew; /* bytes past an aligned address */
@@ -34,11 +42,14 @@ typedef struct call {
     const data_type *type;
     HcclReduceOp reduction;
     values values;
-    uint64_t seed; /* of the inputs; 0 draws a new one */
+    int root;
+    spread spread;
+    uint64_t seed; /* of the inputs and the blocks; 0 draws a new one */
 
     /* Each rank's own choice. Buffers that overlap lie in the input's memory. */
-    placement placement;
+    placement placement; /* ignored where the operator leaves no choice */
     memory input, output;
+    bool omits_unused; /* passes NULL for a buffer that the call does not need */
 } call;
 
 #endif

@@ -29,8 +29,9 @@ call draw_call(rank *self, const operation *op, size_t most_bytes)
     while (!accepts(op, what.type));
     what.reduction = (HcclReduceOp)draw_below(dice, REDUCTION_COUNT);
     what.values = (values)draw_below(dice, VALUES_COUNT);
-    what.count =
-        draw_count(dice, most_bytes / what.type->bytes / (op->splits_count ? 1 : self->size));
+    what.root = (int)draw_below(dice, self->size);
+    what.spread = (spread)draw_below(dice, SPREAD_COUNT);
+    what.count = draw_count(dice, most_bytes / what.type->bytes / (counts_one_block(op) ? self->size : 1));
     return draw_buffers(self, what);
 }
 
@@ -51,5 +52,6 @@ call draw_buffers(rank *self, call what)
     what.placement = placements[draw_below(&self->own_dice, LENGTH(placements))];
     what.input = draw_memory(&self->own_dice);
     what.output = draw_memory(&self->own_dice);
+    what.omits_unused = draw_below(&self->own_dice, 2);
     return what;
 }

@@ -27,6 +27,16 @@ static const operation *operation_in(const char *name)
     return found;
 }
 
+/* An algorithm's executors are listed together, and differ only in engine and data path. */
+static bool share_algorithm(const executor *a, const executor *b)
+{
+    const char *first = strstr(a->name, a->operation->name);
+    const char *second = strstr(b->name, b->operation->name);
+    const size_t suffix = strlen("Mem2Mem"), length = strlen(first) - (a->mem2mem ? suffix : 0);
+
+    return length == strlen(second) - (b->mem2mem ? suffix : 0) && strncmp(first, second, length) == 0;
+}
+
 void load_executors(void)
 {
     static const char command[] = "\"${top_builddir:-.}/bin/tutti\" info --executors";
@@ -64,6 +74,23 @@ bool next_executor(const operation *op, const executor **current)
     return false;
 }
 
+static const executor *last_of_algorithm(const executor *member)
+{
+    while (member + 1 < executors + executor_count && share_algorithm(member, member + 1))
+        member++;
+    return member;
+}
+
+bool next_algorithm(uint64_t *dice, const operation *op, const executor **current)
+{
+    if (*current)
+        *current = last_of_algorithm(*current);
+    if (!next_executor(op, current))
+        return false;
+    *current += draw_below(dice, last_of_algorithm(*current) - *current + 1);
+    return true;
+}
+
 const executor *draw_executor(uint64_t *dice, const operation *op)
 {
     for (;;) {
@@ -84,4 +111,15 @@ void expect_executor(const rank *self, const char *name)
 
     if (strcmp(chosen, name) != 0)
         fail("the call chose \"%s\", not \"%s\"", chosen, name);
+}
+
+void expect_executor_unless_declined(const rank *self, const char *name)
+{
+    char warning[sizeof executors->name + 32];
+
+    if (strcmp(tutti_comm_last_algorithm(self->comm), name) == 0)
+        return;
+    snprintf(warning, sizeof warning, "%s was forced, but", name);
+    if (!find_logged(warning) || find_logged(" is not used: "))
+        expect_executor(self, name);
 }

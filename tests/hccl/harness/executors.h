@@ -16,9 +16,15 @@ void load_executors(void);
 /* Walks those of one operator, or with a NULL `op` all. *current starts as NULL. */
 bool next_executor(const operation *op, const executor **current);
 
+/* The same, but it stops at just one executor of each algorithm, which it draws. */
+bool next_algorithm(uint64_t *dice, const operation *op, const executor **current);
+
 const executor *draw_executor(uint64_t *dice, const operation *op);
 
 void force(const rank *self, const char *names);
 void expect_executor(const rank *self, const char *name); /* that the latest call chose */
+
+/* Also accepts another, after a warning that this one does not serve so many ranks. */
+void expect_executor_unless_declined(const rank *self, const char *name);
 
 #endif

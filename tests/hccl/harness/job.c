@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -65,6 +66,21 @@ void expect_result(int got, int wanted, const char *word, const char *file, int 
              message);
     if (!strcasestr(message, word))
         fail("%s:%d: after %s, \"%s\" is not in \"%s\"", file, line, call, word, message);
+}
+
+const char *find_logged(const char *text)
+{
+    static _Thread_local char found[TEXT_BYTES];
+    char line[TEXT_BYTES];
+    FILE *log = fopen("/proc/self/fd/2", "r"); /* anew, for a position of its own */
+
+    expect(log);
+    found[0] = '\0';
+    while (fgets(line, sizeof line, log))
+        if (strstr(line, text))
+            memcpy(found, line, sizeof line);
+    fclose(log);
+    return found[0] ? found : NULL;
 }
 
 void meet(void)
@@ -175,6 +191,9 @@ static _Noreturn void run_process(int id, FILE *out, FILE *log)
     alarm(WATCHDOG_SECONDS);
     dup2(fileno(out), STDOUT_FILENO);
     dup2(fileno(log), STDERR_FILENO);
+    /* Fresh pages for every buffer would take most of the time. */
+    mallopt(M_MMAP_THRESHOLD, 32 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 128 * MIB);
     forget_settings();
     if (spec->setting.name)
         setenv(spec->setting.name, spec->setting.value, 1);

@@ -61,6 +61,9 @@ _Noreturn void fail(const char *format, ...) TAP_PRINTF(1);
 void expect_result(int got, int wanted, const char *word, const char *file, int line,
                    const char *call);
 
+/* The last line with `text` that any rank has put on stderr, or NULL. It lasts until the next. */
+const char *find_logged(const char *text);
+
 /* Every rank calls the following together. The first three do not use the library. */
 void meet(void);
 void exchange(const rank *self, uint64_t mine, uint64_t all[MOST_RANKS]);

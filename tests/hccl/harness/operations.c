@@ -1,69 +1,116 @@
 #include "operations.h"
 
-static HcclResult issue_all_reduce(const arguments *with)
+static HcclResult all_reduce(const arguments *with)
 {
-    return HcclAllReduce(with->input, with->output, with->count, with->type, with->reduction,
-                         with->comm, with->stream);
+    return HcclAllReduce(with->input, with->output, with->count, with->type, with->reduction, with->comm, with->stream);
 }
 
-static layout lay_out_all_reduce(const call *what, const rank *self)
+static HcclResult all_gather(const arguments *with)
 {
-    (void)self;
-    return (layout){what->count, what->count, 1, {{REDUCED, 0, 0, what->count}}};
+    return HcclAllGather(with->input, with->output, with->count, with->type, with->comm, with->stream);
 }
 
-static HcclResult issue_all_gather(const arguments *with)
+static HcclResult reduce_scatter(const arguments *with)
 {
-    return HcclAllGather(with->input, with->output, with->count, with->type, with->comm,
-                         with->stream);
+    return HcclReduceScatter(with->input, with->output, with->count, with->type, with->reduction, with->comm, with->stream);
 }
 
-static layout lay_out_all_gather(const call *what, const rank *self)
+static HcclResult broadcast(const arguments *with)
 {
-    layout result = {what->count, self->size * what->count, .span_count = self->size};
-
-    for (int i = 0; i < self->size; i++)
-        result.spans[i] = (span){i, 0, i * what->count, what->count};
-    return result;
+    return HcclBroadcast(with->output, with->count, with->type, with->root, with->comm, with->stream);
 }
 
-static HcclResult issue_reduce_scatter(const arguments *with)
+static HcclResult reduce(const arguments *with)
 {
-    return HcclReduceScatter(with->input, with->output, with->count, with->type, with->reduction,
-                             with->comm, with->stream);
+    return HcclReduce(with->input, with->output, with->count, with->type, with->reduction, with->root, with->comm, with->stream);
 }
 
-static layout lay_out_reduce_scatter(const call *what, const rank *self)
+static HcclResult scatter(const arguments *with)
 {
-    const span mine = {REDUCED, self->id * what->count, 0, what->count};
-
-    return (layout){self->size * what->count, what->count, 1, {mine}};
+    return HcclScatter(with->input, with->output, with->count, with->type, with->root, with->comm, with->stream);
 }
 
-static HcclResult issue_barrier(const arguments *with)
+static HcclResult gather(const arguments *with)
+{
+    return tutti_gather(with->input, with->output, with->count, with->type, with->root, with->comm, with->stream);
+}
+
+static HcclResult all_to_all(const arguments *with)
+{
+    return HcclAlltoAll(with->input, with->count, with->type, with->output, with->count, with->type, with->comm, with->stream);
+}
+
+static HcclResult all_to_all_v(const arguments *with)
+{
+    return HcclAlltoAllV(with->input, with->sent.counts, with->sent.displacements, with->type, with->output, with->received.counts, with->received.displacements, with->type, with->comm, with->stream);
+}
+
+static HcclResult all_to_all_vc(const arguments *with)
+{
+    return HcclAlltoAllVC(with->input, with->matrix, with->type, with->output, with->type, with->comm, with->stream);
+}
+
+static HcclResult all_gather_v(const arguments *with)
+{
+    return HcclAllGatherV(with->input, with->count, with->output, with->received.counts, with->received.displacements, with->type, with->comm, with->stream);
+}
+
+static HcclResult reduce_scatter_v(const arguments *with)
+{
+    return HcclReduceScatterV(with->input, with->sent.counts, with->sent.displacements, with->output, with->count, with->type, with->reduction, with->comm, with->stream);
+}
+
+static HcclResult barrier(const arguments *with)
 {
     return HcclBarrier(with->comm, with->stream);
 }
 
-static layout lay_out_nothing(const call *what, const rank *self)
+static HcclResult send_to(const arguments *with)
 {
-    (void)what;
-    (void)self;
-    return (layout){0};
+    return HcclSend(with->input, with->count, with->type, with->root, with->comm, with->stream);
 }
 
+static HcclResult receive_from(const arguments *with)
+{
+    return HcclRecv(with->output, with->count, with->type, with->root, with->comm, with->stream);
+}
+
+#define MOVES .has_data = true
+#define REDUCES .has_data = true, .reduces = true
+#define EACH_TO_EACH MOVES, .input_per_rank = true, .output_per_rank = true
+
 const operation operations[OPERATION_COUNT] = {
-    [ALL_REDUCE] = {"AllReduce", issue_all_reduce, lay_out_all_reduce, .has_data = true,
-                    .reduces = true, .same_everywhere = true, .splits_count = true},
-    [ALL_GATHER] = {"AllGather", issue_all_gather, lay_out_all_gather, .has_data = true},
-    [REDUCE_SCATTER] = {"ReduceScatter", issue_reduce_scatter, lay_out_reduce_scatter,
-                        .has_data = true, .reduces = true},
-    [BARRIER] = {"Barrier", issue_barrier, lay_out_nothing, .has_data = false},
+    [ALL_REDUCE] = {"AllReduce", all_reduce, REDUCES, .same_everywhere = true},
+    [ALL_GATHER] = {"AllGather", all_gather, MOVES, .output_per_rank = true},
+    [REDUCE_SCATTER] = {"ReduceScatter", reduce_scatter, REDUCES, .input_per_rank = true},
+    [BROADCAST] = {"Broadcast", broadcast, MOVES, .from_root = true},
+    [REDUCE] = {"Reduce", reduce, REDUCES, .to_root = true},
+    [SCATTER] = {"Scatter", scatter, MOVES, .input_per_rank = true, .from_root = true},
+    [GATHER] = {"Gather", gather, MOVES, .output_per_rank = true, .to_root = true},
+    [ALL_TO_ALL] = {"AllToAll", all_to_all, EACH_TO_EACH},
+    [ALL_TO_ALL_V] = {"AllToAllV", all_to_all_v, EACH_TO_EACH, .uneven = true},
+    [ALL_TO_ALL_VC] = {"AllToAllVC", all_to_all_vc, EACH_TO_EACH, .uneven = true},
+    [ALL_GATHER_V] = {"AllGatherV", all_gather_v, MOVES, .output_per_rank = true, .uneven = true},
+    [REDUCE_SCATTER_V] = {"ReduceScatterV", reduce_scatter_v, REDUCES, .input_per_rank = true, .uneven = true},
+    [BARRIER] = {"Barrier", barrier, .has_data = false},
 };
+
+const operation sending = {"Send", send_to, MOVES};
+const operation receiving = {"Recv", receive_from, MOVES};
 
 bool accepts(const operation *op, const data_type *type)
 {
     return !op->reduces || type->kind != OPAQUE;
+}
+
+bool has_root(const operation *op)
+{
+    return op->from_root || op->to_root;
+}
+
+bool counts_one_block(const operation *op)
+{
+    return op->input_per_rank || op->output_per_rank;
 }
 
 call call_with_blocks(const operation *op, const rank *self, size_t block_bytes)
@@ -71,6 +118,6 @@ call call_with_blocks(const operation *op, const rank *self, size_t block_bytes)
     const uint64_t block = (block_bytes + sizeof(float) - 1) / sizeof(float);
 
     return (call){.operation = op,
-                  .count = op->splits_count ? block * self->size : block,
+                  .count = counts_one_block(op) ? block : block * self->size,
                   .type = type_of(HCCL_DATA_TYPE_FP32)};
 }

@@ -1,47 +1,63 @@
-/* operations.h - the operators: how each is called, and where its output comes from. */
+/* operations.h - the operators: how each is called, and what its buffers hold. */
 #ifndef HARNESS_OPERATIONS_H
 #define HARNESS_OPERATIONS_H
 
 #include "call.h"
 #include "job.h"
 
-enum { REDUCED = -1 };
-
-/* `count` elements of the output at `target` come from the input at `source`. */
-typedef struct span {
-    int from; /* a rank, or REDUCED over all */
-    uint64_t source, target, count;
-} span;
-
-/* One rank's buffers, in elements. What no span covers must not be written. */
-typedef struct layout {
-    uint64_t input_count, output_count;
-    int span_count;
-    span spans[MOST_RANKS];
-} layout;
+/* Where a buffer holds the block of each rank, in elements. All zero if it has just one block. */
+typedef struct blocks {
+    uint64_t counts[MOST_RANKS], displacements[MOST_RANKS];
+} blocks;
 
 typedef struct arguments {
-    void *input, *output;
-    uint64_t count;
+    void *input, *output; /* Broadcast takes the output */
+    uint64_t count;       /* in AllGatherV and ReduceScatterV, the rank's own */
     HcclDataType type;
     HcclReduceOp reduction;
+    uint32_t root;
     HcclComm comm;
     aclrtStream stream;
+    blocks sent, received;
+    uint64_t matrix[MOST_RANKS * MOST_RANKS];
 } arguments;
 
 typedef struct operation {
     const char *name; /* as in the names of its executors */
     HcclResult (*issue)(const arguments *with);
-    layout (*lay_out)(const call *what, const rank *self);
     bool has_data, reduces;
-    bool same_everywhere; /* all ranks get the same bits */
-    bool splits_count;    /* `count` covers the blocks of all ranks, not one block */
+    bool input_per_rank, output_per_rank; /* the buffer has a block for each rank */
+    bool from_root, to_root;              /* only the root has an input, or an output */
+    bool uneven;                          /* each block has its own count */
+    bool same_everywhere;                 /* all ranks get the same bits */
 } operation;
 
-enum { ALL_REDUCE, ALL_GATHER, REDUCE_SCATTER, BARRIER, OPERATION_COUNT };
+enum {
+    ALL_REDUCE,
+    ALL_GATHER,
+    REDUCE_SCATTER,
+    BROADCAST,
+    REDUCE,
+    SCATTER,
+    GATHER,
+    ALL_TO_ALL,
+    ALL_TO_ALL_V,
+    ALL_TO_ALL_VC,
+    ALL_GATHER_V,
+    REDUCE_SCATTER_V,
+    BARRIER,
+    OPERATION_COUNT
+};
 extern const operation operations[OPERATION_COUNT];
 
+/* Not collective: a call's root is its peer, and the two halves must be given one seed. */
+extern const operation sending, receiving;
+
 bool accepts(const operation *op, const data_type *type);
+bool has_root(const operation *op);
+
+/* Whether `count` is that of one block among many, and not of the whole buffer. */
+bool counts_one_block(const operation *op);
 
 /* A call on fp32 whose blocks have at least `block_bytes` each. */
 call call_with_blocks(const operation *op, const rank *self, size_t block_bytes);

@@ -6,7 +6,7 @@
 #ifndef HARNESS_REFERENCE_H
 #define HARNESS_REFERENCE_H
 
-#include "operations.h"
+#include "layout.h"
 
 void fill_input(const call *what, int id, void *input, uint64_t count);
 

@@ -11,12 +11,13 @@ static void announce(const trial *t, const char *stage)
     static const char *const reductions[] = {"sum", "prod", "max", "min"};
     static const char *const kinds[] = {"whole", "fractions", "extremes"};
     static const char *const placements[] = {"apart", "in place", "in another block", "shifted"};
+    static const char *const spreads[] = {"even", "ragged", "sparse"};
     static const char *const memories[] = {"malloc", "aclrtMalloc"};
     const call *what = &t->call;
 
-    doing("%s %s of %" PRIu64 " %s (%s, %s), %s, from %s+%u to %s+%u; executor \"%s\"", stage,
+    doing("%s %s of %" PRIu64 " %s (%s, %s, %s, root %d), %s, from %s+%u to %s+%u; executor \"%s\"", stage,
           what->operation->name, what->count, what->type->name, reductions[what->reduction],
-          kinds[what->values], placements[what->placement], memories[what->input.device],
+          kinds[what->values], spreads[what->spread], what->root, placements[what->placement], memories[what->input.device],
           what->input.skew, memories[what->output.device], what->output.skew, t->executor);
 }
 
@@ -32,32 +33,52 @@ static void place_apart(trial *t)
 
 static void place_together(trial *t)
 {
-    const uint64_t inputs = t->layout.input_count, outputs = t->layout.output_count;
     const size_t width = t->call.type->bytes;
     const int block = (t->rank->id + (t->call.placement == OTHER_BLOCK)) % t->rank->size;
-    const uint64_t shift = t->call.placement == SHIFTED;
-    const uint64_t input_at = inputs < outputs ? block * inputs : 0;
-    const uint64_t output_at = (outputs < inputs ? block * outputs : 0) + shift;
-    const uint64_t larger = inputs > outputs ? inputs : outputs;
+    const uint64_t input_at = t->layout.received.displacements[block];
+    const uint64_t output_at = t->layout.sent.displacements[block] + (t->call.placement == SHIFTED);
+    const uint64_t input_end = input_at + t->layout.input_count;
+    const uint64_t output_end = output_at + t->layout.output_count;
 
-    t->input = buffer_create(t->call.input, (larger + shift) * width);
+    t->input = buffer_create(t->call.input, (input_end > output_end ? input_end : output_end) * width);
     t->arguments.input = t->input.data + input_at * width;
     t->arguments.output = t->input.data + output_at * width;
+}
+
+static placement allowed_placement(const call *what)
+{
+    const operation *op = what->operation;
+
+    if (op == &operations[BROADCAST] || op == &sending || op == &receiving)
+        return IN_PLACE;
+    return op->input_per_rank && op->output_per_rank ? APART : what->placement;
+}
+
+static void fill_arguments(trial *t)
+{
+    const rank *self = t->rank;
+    const call *what = &t->call;
+
+    t->arguments = (arguments){.count = count_between(what, self->id, self->id),
+                               .type = what->type->id,
+                               .reduction = what->reduction,
+                               .root = what->root,
+                               .comm = self->comm,
+                               .stream = self->stream,
+                               .sent = t->layout.sent,
+                               .received = t->layout.received};
+    for (int i = 0; what->operation->uneven && i < self->size * self->size; i++)
+        t->arguments.matrix[i] = count_between(what, i / self->size, i % self->size);
 }
 
 trial trial_prepare(rank *self, call what)
 {
     if (what.seed == 0)
         what.seed = draw(&self->common_dice);
+    what.placement = allowed_placement(&what);
 
-    trial t = {.rank = self,
-               .call = what,
-               .layout = what.operation->lay_out(&what, self),
-               .arguments = {.count = what.count,
-                             .type = what.type->id,
-                             .reduction = what.reduction,
-                             .comm = self->comm,
-                             .stream = self->stream}};
+    trial t = {.rank = self, .call = what, .layout = lay_out(&what, self)};
+    fill_arguments(&t);
     if (what.placement == APART) {
         place_apart(&t);
         buffer_seal(&t.output);
@@ -66,13 +87,20 @@ trial trial_prepare(rank *self, call what)
     }
     fill_input(&what, self->id, t.arguments.input, t.layout.input_count);
     buffer_seal(&t.input);
+    if (what.omits_unused && t.layout.input_count == 0)
+        t.arguments.input = NULL;
+    if (what.omits_unused && t.layout.span_count == 0)
+        t.arguments.output = NULL;
     return t;
 }
 
 HcclResult trial_issue(trial *t)
 {
+    arguments lent = t->arguments;
+
     announce(t, "issuing");
-    const HcclResult result = t->call.operation->issue(&t->arguments);
+    const HcclResult result = t->call.operation->issue(&lent);
+    explicit_bzero(&lent, sizeof lent); /* the library must have copied the arrays */
     if (result == HCCL_SUCCESS) {
         snprintf(t->executor, sizeof t->executor, "%s",
                  tutti_comm_last_algorithm(t->arguments.comm));
@@ -129,7 +157,8 @@ uint64_t trial_verify(trial *t)
     for (int i = 0; i < t->layout.span_count; i++) {
         const span *part = &t->layout.spans[i];
         expect_span(&t->call, t->rank->size, part, start_of(t, part));
-        digest = mix(digest, digest_of(start_of(t, part), part->count * t->call.type->bytes));
+        if (t->call.operation->reduces)
+            digest = mix(digest, digest_of(start_of(t, part), part->count * t->call.type->bytes));
     }
     if (t->call.operation->same_everywhere)
         t->rank->digest = mix(t->rank->digest, digest);
