@@ -21,6 +21,11 @@ static void expect_refused(trial *t, HcclResult code, const char *word)
 static void null_buffers(rank *self)
 {
     trial t = prepare(self);
+    if (self->subject == &operations[BROADCAST]) {
+        t.arguments.output = NULL;
+        expect_refused(&t, HCCL_E_PTR, "buf");
+        return;
+    }
     t.arguments.input = NULL;
     expect_refused(&t, HCCL_E_PTR, "sendBuf");
 
@@ -31,9 +36,8 @@ static void null_buffers(rank *self)
 
 static void empty_call(rank *self)
 {
-    trial t = prepare(self);
+    trial t = trial_prepare(self, call_with_blocks(self->subject, self, 0));
 
-    t.arguments.count = 0;
     t.arguments.input = t.arguments.output = NULL;
     expect_success(trial_issue(&t));
     expect_success(aclrtSynchronizeStream(self->stream));
@@ -47,8 +51,20 @@ static void huge_counts(rank *self)
 
     for (size_t i = 0; i < LENGTH(counts); i++) {
         trial t = prepare(self);
-        t.arguments.count = counts[i];
+        t.arguments.count = t.arguments.matrix[1] = counts[i];
+        t.arguments.sent.counts[1] = t.arguments.received.counts[1] = counts[i];
         expect_refused(&t, HCCL_E_PARA, "count");
+    }
+}
+
+static void absent_roots(rank *self)
+{
+    const uint32_t roots[] = {self->size, 1 << 16, UINT32_MAX};
+
+    for (size_t i = 0; i < LENGTH(roots); i++) {
+        trial t = prepare(self);
+        t.arguments.root = roots[i];
+        expect_refused(&t, HCCL_E_PARA, "root");
     }
 }
 
@@ -179,6 +195,8 @@ int main(void)
             test_operation(huge_counts, op, "refuses a count that is too large");
             test_operation(unknown_types, op, "refuses an unknown type");
         }
+        if (has_root(op))
+            test_operation(absent_roots, op, "refuses a root that is no rank");
         if (op->reduces)
             test_operation(impossible_reductions, op, "refuses what it cannot reduce");
     }

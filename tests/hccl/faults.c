@@ -78,7 +78,9 @@ static void time_out(rank *self)
 {
     if (self->id == 0) {
         rank caller = *self; /* the others' dice must not fall behind */
-        trial t = trial_start(&caller, call_with_blocks(self->subject, self, 100));
+        call what = call_with_blocks(self->subject, self, 100);
+        what.root = what.operation->from_root; /* so that rank 0 has something to wait for */
+        trial t = trial_start(&caller, what);
         expect_failure(aclrtSynchronizeStream(self->stream), ACL_ERROR_RT_TASK_TIMEOUT, "rank 1");
         expect(async_error(self) == HCCL_E_TIMEOUT);
         trial_abandon(&t);

@@ -52,7 +52,7 @@ static void follow_scenario(rank *self)
     const scenario *given = self->subject;
 
     for (const executor *forced = NULL; next_executor(NULL, &forced);) {
-        if (!forced->operation->has_data)
+        if (!forced->operation->has_data || has_root(forced->operation))
             continue;
         call what = call_with_blocks(forced->operation, self, given->block_bytes);
         what.input.device = what.output.device = given->device;

@@ -12,7 +12,8 @@ static bool start_random_transfer(rank *self, trial *t)
 {
     call what = draw_call(self, &sending, 2 * MIB);
     const int receiver = what.root;
-    const int sender = (receiver + 1 + (int)draw_below(&self->common_dice, self->size - 1)) % self->size;
+    const int sender =
+        (receiver + 1 + (int)draw_below(&self->common_dice, self->size - 1)) % self->size;
 
     what.seed = draw(&self->common_dice);
     if (self->id == receiver) {

@@ -155,7 +155,8 @@ int main(void)
         test_size(sizes[i]);
     test_job(sweep_job(&(sweep){no_elements, 1}, 4, false), "every algorithm takes a count of 0");
     test_job(sweep_job(&(sweep){several_slots, 0}, 4, false), "every executor takes long blocks");
-    test_job(sweep_job(&(sweep){three_passes, 1}, 3, false), "every algorithm takes several passes");
+    test_job(sweep_job(&(sweep){three_passes, 1}, 3, false),
+             "every algorithm takes several passes");
     for (int threads = 0; threads <= 1; threads++)
         test_job(sweep_job(&(sweep){any_arrangement, 1}, 4 - threads, threads),
                  "every algorithm takes any overlap and any mix of memory on %s",

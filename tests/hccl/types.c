@@ -35,10 +35,12 @@ static void run_type(rank *self, const operation *op, const data_type *type, int
 
 static void every_type_on_every_algorithm(rank *self)
 {
-    for (const executor *forced = NULL; next_algorithm(&self->common_dice, self->subject, &forced);) {
+    for (const executor *forced = NULL;
+         next_algorithm(&self->common_dice, self->subject, &forced);) {
         force(self, forced->name);
         for (const data_type *type = data_types; type < data_types + TYPE_COUNT; type++)
-            run_type(self, forced->operation, type, (int)draw_below(&self->common_dice, REDUCTION_COUNT));
+            run_type(self, forced->operation, type,
+                     (int)draw_below(&self->common_dice, REDUCTION_COUNT));
     }
 }
 
@@ -48,7 +50,8 @@ static void long_narrow_floats(rank *self)
 {
     static const HcclDataType narrow[] = {HCCL_DATA_TYPE_BFP16, HCCL_DATA_TYPE_FP8E4M3};
 
-    for (const executor *forced = NULL; next_algorithm(&self->common_dice, self->subject, &forced);) {
+    for (const executor *forced = NULL;
+         next_algorithm(&self->common_dice, self->subject, &forced);) {
         call what = call_with_blocks(forced->operation, self, 1100 * KIB);
         what.type = type_of(narrow[draw_below(&self->common_dice, LENGTH(narrow))]);
         force(self, forced->name);
@@ -77,7 +80,8 @@ static void same_bits_whatever_differs(rank *self)
 
     setenv("TUTTI_ISA", isas[self->id % count_usable_isas()], 1);
     varied.comm = join(self, NULL);
-    for (const executor *forced = NULL; next_algorithm(&self->common_dice, self->subject, &forced);) {
+    for (const executor *forced = NULL;
+         next_algorithm(&self->common_dice, self->subject, &forced);) {
         force(self, forced->name);
         force(&varied, forced->name);
         for (size_t i = 0; i < LENGTH(floats); i++) {

@@ -31,7 +31,8 @@ call draw_call(rank *self, const operation *op, size_t most_bytes)
     what.values = (values)draw_below(dice, VALUES_COUNT);
     what.root = (int)draw_below(dice, self->size);
     what.spread = (spread)draw_below(dice, SPREAD_COUNT);
-    what.count = draw_count(dice, most_bytes / what.type->bytes / (counts_one_block(op) ? self->size : 1));
+    what.count =
+        draw_count(dice, most_bytes / what.type->bytes / (counts_one_block(op) ? self->size : 1));
     return draw_buffers(self, what);
 }
 

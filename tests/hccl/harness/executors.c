@@ -34,7 +34,8 @@ static bool share_algorithm(const executor *a, const executor *b)
     const char *second = strstr(b->name, b->operation->name);
     const size_t suffix = strlen("Mem2Mem"), length = strlen(first) - (a->mem2mem ? suffix : 0);
 
-    return length == strlen(second) - (b->mem2mem ? suffix : 0) && strncmp(first, second, length) == 0;
+    return length == strlen(second) - (b->mem2mem ? suffix : 0) &&
+           strncmp(first, second, length) == 0;
 }
 
 void load_executors(void)

@@ -2,62 +2,76 @@
 
 static HcclResult all_reduce(const arguments *with)
 {
-    return HcclAllReduce(with->input, with->output, with->count, with->type, with->reduction, with->comm, with->stream);
+    return HcclAllReduce(with->input, with->output, with->count, with->type, with->reduction,
+                         with->comm, with->stream);
 }
 
 static HcclResult all_gather(const arguments *with)
 {
-    return HcclAllGather(with->input, with->output, with->count, with->type, with->comm, with->stream);
+    return HcclAllGather(with->input, with->output, with->count, with->type, with->comm,
+                         with->stream);
 }
 
 static HcclResult reduce_scatter(const arguments *with)
 {
-    return HcclReduceScatter(with->input, with->output, with->count, with->type, with->reduction, with->comm, with->stream);
+    return HcclReduceScatter(with->input, with->output, with->count, with->type, with->reduction,
+                             with->comm, with->stream);
 }
 
 static HcclResult broadcast(const arguments *with)
 {
-    return HcclBroadcast(with->output, with->count, with->type, with->root, with->comm, with->stream);
+    return HcclBroadcast(with->output, with->count, with->type, with->root, with->comm,
+                         with->stream);
 }
 
 static HcclResult reduce(const arguments *with)
 {
-    return HcclReduce(with->input, with->output, with->count, with->type, with->reduction, with->root, with->comm, with->stream);
+    return HcclReduce(with->input, with->output, with->count, with->type, with->reduction,
+                      with->root, with->comm, with->stream);
 }
 
 static HcclResult scatter(const arguments *with)
 {
-    return HcclScatter(with->input, with->output, with->count, with->type, with->root, with->comm, with->stream);
+    return HcclScatter(with->input, with->output, with->count, with->type, with->root, with->comm,
+                       with->stream);
 }
 
 static HcclResult gather(const arguments *with)
 {
-    return tutti_gather(with->input, with->output, with->count, with->type, with->root, with->comm, with->stream);
+    return tutti_gather(with->input, with->output, with->count, with->type, with->root, with->comm,
+                        with->stream);
 }
 
 static HcclResult all_to_all(const arguments *with)
 {
-    return HcclAlltoAll(with->input, with->count, with->type, with->output, with->count, with->type, with->comm, with->stream);
+    return HcclAlltoAll(with->input, with->count, with->type, with->output, with->count, with->type,
+                        with->comm, with->stream);
 }
 
 static HcclResult all_to_all_v(const arguments *with)
 {
-    return HcclAlltoAllV(with->input, with->sent.counts, with->sent.displacements, with->type, with->output, with->received.counts, with->received.displacements, with->type, with->comm, with->stream);
+    return HcclAlltoAllV(with->input, with->sent.counts, with->sent.displacements, with->type,
+                         with->output, with->received.counts, with->received.displacements,
+                         with->type, with->comm, with->stream);
 }
 
 static HcclResult all_to_all_vc(const arguments *with)
 {
-    return HcclAlltoAllVC(with->input, with->matrix, with->type, with->output, with->type, with->comm, with->stream);
+    return HcclAlltoAllVC(with->input, with->matrix, with->type, with->output, with->type,
+                          with->comm, with->stream);
 }
 
 static HcclResult all_gather_v(const arguments *with)
 {
-    return HcclAllGatherV(with->input, with->count, with->output, with->received.counts, with->received.displacements, with->type, with->comm, with->stream);
+    return HcclAllGatherV(with->input, with->count, with->output, with->received.counts,
+                          with->received.displacements, with->type, with->comm, with->stream);
 }
 
 static HcclResult reduce_scatter_v(const arguments *with)
 {
-    return HcclReduceScatterV(with->input, with->sent.counts, with->sent.displacements, with->output, with->count, with->type, with->reduction, with->comm, with->stream);
+    return HcclReduceScatterV(with->input, with->sent.counts, with->sent.displacements,
+                              with->output, with->count, with->type, with->reduction, with->comm,
+                              with->stream);
 }
 
 static HcclResult barrier(const arguments *with)
@@ -91,7 +105,8 @@ const operation operations[OPERATION_COUNT] = {
     [ALL_TO_ALL_V] = {"AllToAllV", all_to_all_v, EACH_TO_EACH, .uneven = true},
     [ALL_TO_ALL_VC] = {"AllToAllVC", all_to_all_vc, EACH_TO_EACH, .uneven = true},
     [ALL_GATHER_V] = {"AllGatherV", all_gather_v, MOVES, .output_per_rank = true, .uneven = true},
-    [REDUCE_SCATTER_V] = {"ReduceScatterV", reduce_scatter_v, REDUCES, .input_per_rank = true, .uneven = true},
+    [REDUCE_SCATTER_V] = {"ReduceScatterV", reduce_scatter_v, REDUCES, .input_per_rank = true,
+                          .uneven = true},
     [BARRIER] = {"Barrier", barrier, .has_data = false},
 };
 

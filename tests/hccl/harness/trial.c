@@ -15,10 +15,11 @@ static void announce(const trial *t, const char *stage)
     static const char *const memories[] = {"malloc", "aclrtMalloc"};
     const call *what = &t->call;
 
-    doing("%s %s of %" PRIu64 " %s (%s, %s, %s, root %d), %s, from %s+%u to %s+%u; executor \"%s\"", stage,
-          what->operation->name, what->count, what->type->name, reductions[what->reduction],
-          kinds[what->values], spreads[what->spread], what->root, placements[what->placement], memories[what->input.device],
-          what->input.skew, memories[what->output.device], what->output.skew, t->executor);
+    doing("%s %s of %" PRIu64 " %s (%s, %s, %s, root %d), %s, from %s+%u to %s+%u; executor \"%s\"",
+          stage, what->operation->name, what->count, what->type->name, reductions[what->reduction],
+          kinds[what->values], spreads[what->spread], what->root, placements[what->placement],
+          memories[what->input.device], what->input.skew, memories[what->output.device],
+          what->output.skew, t->executor);
 }
 
 static void place_apart(trial *t)
@@ -40,7 +41,8 @@ static void place_together(trial *t)
     const uint64_t input_end = input_at + t->layout.input_count;
     const uint64_t output_end = output_at + t->layout.output_count;
 
-    t->input = buffer_create(t->call.input, (input_end > output_end ? input_end : output_end) * width);
+    t->input =
+        buffer_create(t->call.input, (input_end > output_end ? input_end : output_end) * width);
     t->arguments.input = t->input.data + input_at * width;
     t->arguments.output = t->input.data + output_at * width;
 }

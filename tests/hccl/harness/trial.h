@@ -17,8 +17,8 @@ typedef struct trial {
 trial trial_prepare(rank *self, call what);
 HcclResult trial_issue(trial *t);
 
-/* Each ends the trial. The first is for a call that has run, and returns a digest of what it reduced.
- * The second expects that nothing was written; the third, nothing but the output. */
+/* Each ends the trial. The first is for a call that has run, and returns a digest of what it
+ * reduced. The second expects that nothing was written; the third, nothing but the output. */
 uint64_t trial_verify(trial *t);
 void trial_verify_untouched(trial *t);
 void trial_abandon(trial *t);
