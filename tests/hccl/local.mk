@@ -18,11 +18,27 @@ check_LTLIBRARIES += %D%/hollow.la
 tests_hccl_hollow_la_SOURCES = %D%/hollow.c
 tests_hccl_hollow_la_LDFLAGS = $(PLUGIN_LINK) -rpath /nowhere
 
+# Two versions of one plugin, each in a folder of its own.
+check_LTLIBRARIES += %D%/old/guest.la %D%/new/guest.la
+tests_hccl_old_guest_la_SOURCES = %D%/guest.c
+tests_hccl_old_guest_la_LDFLAGS = $(PLUGIN_LINK) -rpath /nowhere
+tests_hccl_new_guest_la_SOURCES = %D%/guest.c
+tests_hccl_new_guest_la_CPPFLAGS = $(AM_CPPFLAGS) -DDIRECTION=-1
+tests_hccl_new_guest_la_LDFLAGS = $(PLUGIN_LINK) -rpath /nowhere
+
 HCCL_TESTS = \
 	%D%/reference \
 	%D%/shapes \
 	%D%/types \
 	%D%/sequences \
+	%D%/uneven \
+	%D%/transfers \
+	%D%/groups \
+	%D%/subcomms \
+	%D%/strict \
+	%D%/huge \
+	%D%/plans \
+	%D%/agreement \
 	%D%/streams \
 	%D%/forcing \
 	%D%/paths \
@@ -45,6 +61,30 @@ tests_hccl_types_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_sequences_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_sequences_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_uneven_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_uneven_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_transfers_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_transfers_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_groups_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_groups_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_subcomms_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_subcomms_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_strict_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_strict_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_huge_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_huge_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_plans_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_plans_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_agreement_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_agreement_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_streams_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_streams_LDFLAGS = $(TEST_LINK)

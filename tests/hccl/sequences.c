@@ -16,13 +16,10 @@ static bool start_random_transfer(rank *self, trial *t)
         (receiver + 1 + (int)draw_below(&self->common_dice, self->size - 1)) % self->size;
 
     what.seed = draw(&self->common_dice);
-    if (self->id == receiver) {
-        what.operation = &receiving;
-        what.root = sender;
-    } else if (self->id != sender) {
+    if (self->id != sender && self->id != receiver)
         return false;
-    }
-    *t = trial_start(self, what);
+    *t = trial_start(self,
+                     self->id == sender ? send_to(receiver, what) : receive_from(sender, what));
     return true;
 }
 
@@ -50,9 +47,7 @@ static void random_sequence(rank *self)
 
         for (; queued < wanted && left > 0; left--)
             queued += start_random_call(self, &queue[queued]);
-        expect_success(aclrtSynchronizeStream(self->stream));
-        for (int i = 0; i < queued; i++)
-            trial_verify(&queue[i]);
+        finish_all(queue, queued);
     }
 }
 

@@ -18,8 +18,9 @@ static void try_executor(rank *self, const executor *forced)
     const sweep *plan = self->subject;
 
     force(self, forced->name);
-    plan->calls(self, forced);
+    run(self, call_with_blocks(forced->operation, self, 1));
     expect_executor_unless_declined(self, forced->name);
+    plan->calls(self, forced);
 }
 
 static void on_executors(rank *self)
@@ -47,7 +48,7 @@ static call call_for(rank *self, const executor *forced, size_t block_bytes)
     return what;
 }
 
-/* Apart and in place by turns. The last call has even blocks, so that it is never empty. */
+/* Apart and in place by turns. */
 static void small_counts(rank *self, const executor *forced)
 {
     const uint64_t size = self->size, counts[] = {1, size > 1 ? size - 1 : 2, size, size + 1, 37};
@@ -59,18 +60,13 @@ static void small_counts(rank *self, const executor *forced)
         what.count = counts[(first + i) % LENGTH(counts)];
         what.root = i % self->size;
         what.placement = (first + i) % 2 ? IN_PLACE : APART;
-        what.spread = i + 1 < calls ? RAGGED : EVEN;
         run(self, what);
     }
 }
 
 static void no_elements(rank *self, const executor *forced)
 {
-    call what = call_for(self, forced, 0);
-
-    run(self, what);
-    what.count = 1;
-    run(self, what);
+    run(self, call_for(self, forced, 0));
 }
 
 /* No number of blocks or parts divides it evenly. */
@@ -136,7 +132,7 @@ static job sweep_job(const sweep *plan, int size, bool threads)
 
 static void test_size(int size)
 {
-    const sweep large = {beyond_one_mib, size < 6 ? 2 : size / 2};
+    const sweep large = {beyond_one_mib, size < 6 ? 1 : size / 3};
     job cramped = sweep_job(&large, size, false);
 
     test_job(sweep_job(&(sweep){small_counts, 0}, size, false),

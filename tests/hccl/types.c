@@ -1,4 +1,4 @@
-/* Every type and reduction, on every algorithm and instruction set, and the bits that they give. */
+/* Every type and reduction, on every executor and instruction set, and the bits that they give. */
 #include "harness/draw.h"
 #include "harness/executors.h"
 #include "harness/random.h"
@@ -33,10 +33,9 @@ static void run_type(rank *self, const operation *op, const data_type *type, int
         run(self, what);
 }
 
-static void every_type_on_every_algorithm(rank *self)
+static void every_type_on_every_executor(rank *self)
 {
-    for (const executor *forced = NULL;
-         next_algorithm(&self->common_dice, self->subject, &forced);) {
+    for (const executor *forced = NULL; next_executor(self->subject, &forced);) {
         force(self, forced->name);
         for (const data_type *type = data_types; type < data_types + TYPE_COUNT; type++)
             run_type(self, forced->operation, type,
@@ -127,8 +126,8 @@ int main(void)
     load_executors();
     for (const operation *op = operations; op < operations + OPERATION_COUNT; op++) {
         if (op->has_data)
-            test_job((job){every_type_on_every_algorithm, 4, .subject = op},
-                     "every algorithm of %s is right for every type", op->name);
+            test_job((job){every_type_on_every_executor, 4, .subject = op},
+                     "every executor of %s is right for every type", op->name);
         if (!op->reduces)
             continue;
         test_job((job){long_narrow_floats, 3, .subject = op},

@@ -6,9 +6,10 @@
 
 /* What floats are reduced. Integers, and whatever only moves, are always random bits. */
 typedef enum values {
-    WHOLE,     /* so that every order of folding gives the same result */
-    FRACTIONS, /* with all bits in use */
-    EXTREMES,  /* fractions, with infinities and NaNs among them */
+    WHOLE,      /* so that every order of folding gives the same result */
+    FRACTIONS,  /* with all bits in use */
+    EXTREMES,   /* fractions, with infinities and NaNs among them */
+    CANCELLING, /* terms so unequal that the order of a sum shows, even in a narrow type */
     VALUES_COUNT
 } values;
 

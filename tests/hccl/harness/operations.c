@@ -79,12 +79,12 @@ static HcclResult barrier(const arguments *with)
     return HcclBarrier(with->comm, with->stream);
 }
 
-static HcclResult send_to(const arguments *with)
+static HcclResult send_half(const arguments *with)
 {
     return HcclSend(with->input, with->count, with->type, with->root, with->comm, with->stream);
 }
 
-static HcclResult receive_from(const arguments *with)
+static HcclResult receive_half(const arguments *with)
 {
     return HcclRecv(with->output, with->count, with->type, with->root, with->comm, with->stream);
 }
@@ -110,8 +110,8 @@ const operation operations[OPERATION_COUNT] = {
     [BARRIER] = {"Barrier", barrier, .has_data = false},
 };
 
-const operation sending = {"Send", send_to, MOVES};
-const operation receiving = {"Recv", receive_from, MOVES};
+const operation sending = {"Send", send_half, MOVES};
+const operation receiving = {"Recv", receive_half, MOVES};
 
 bool accepts(const operation *op, const data_type *type)
 {

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { PERIOD = 251 };
-
 /* What a reduced element may be: a range for floats, and `bits` for integers. */
 typedef struct verdict {
     long double low, high;
@@ -44,12 +42,22 @@ static long double fraction(uint64_t noise)
     return ldexpl(1 + ldexpl(noise >> 2, -62), (int)(noise % 4) - 2);
 }
 
+/* Large terms swallow the small ones that they meet before they cancel each other. */
+static long double large_or_small(const data_type *type, uint64_t noise)
+{
+    const long double large = type->exponent_bits < 5 ? 0x1p6 : 0x1p13;
+
+    return noise % 2 ? large : fraction(mix(noise, 0)) / large;
+}
+
 static long double magnitude(const call *what, uint64_t noise)
 {
     if (what->values == WHOLE)
         return whole_number(what, noise);
     if (what->values == EXTREMES && noise % 23 < 2)
         return noise % 23 ? INFINITY : NAN;
+    if (what->values == CANCELLING && what->reduction == HCCL_REDUCE_SUM)
+        return large_or_small(what->type, noise);
     return fraction(noise);
 }
 
@@ -238,4 +246,46 @@ void expect_span(const call *what, int size, const span *part, const void *data)
         expect_reduction(what, size, part, data);
     else
         expect_copy(what, part, data);
+}
+
+/* ---- Strict mode ---- */
+
+static double fold_in_working_precision(const call *what, double a, double b)
+{
+    const bool adds = what->reduction == HCCL_REDUCE_SUM;
+
+    if (what->type->bytes == sizeof(double))
+        return adds ? a + b : a * b;
+    return adds ? (float)a + (float)b : (float)a * (float)b;
+}
+
+static uint64_t fold_tree(const call *what, int size, uint64_t index)
+{
+    double x[MOST_RANKS] = {0};
+
+    for (int id = 0; id < size; id++)
+        x[id] = (double)decode_float(what->type, operand_bits(what, id, index));
+    for (int half = MOST_RANKS / 2; half > 0; half /= 2)
+        for (int i = half; i < size && i < 2 * half; i++)
+            x[i - half] = fold_in_working_precision(what, x[i - half], x[i]);
+    return encode_float(what->type, x[0]);
+}
+
+static bool has_bits(const data_type *type, const void *element, uint64_t wanted)
+{
+    const uint64_t bits = load_bits(type, element);
+
+    return bits == wanted || (isnan(decode_float(type, bits)) && isnan(decode_float(type, wanted)));
+}
+
+bool follows_fold_tree(const call *what, int size, const span *part, const void *data)
+{
+    const size_t width = what->type->bytes;
+    const uint64_t head = smaller(part->count, PERIOD);
+    const char *bytes = data;
+
+    for (uint64_t i = 0; i < head; i++)
+        if (!has_bits(what->type, bytes + i * width, fold_tree(what, size, part->source + i)))
+            return false;
+    return memcmp(bytes + head * width, bytes, (part->count - head) * width) == 0;
 }

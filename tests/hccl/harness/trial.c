@@ -9,7 +9,7 @@
 static void announce(const trial *t, const char *stage)
 {
     static const char *const reductions[] = {"sum", "prod", "max", "min"};
-    static const char *const kinds[] = {"whole", "fractions", "extremes"};
+    static const char *const kinds[] = {"whole", "fractions", "extremes", "cancelling"};
     static const char *const placements[] = {"apart", "in place", "in another block", "shifted"};
     static const char *const spreads[] = {"even", "ragged", "sparse"};
     static const char *const memories[] = {"malloc", "aclrtMalloc"};
@@ -174,6 +174,29 @@ trial trial_start(rank *self, call what)
 
     expect_success(trial_issue(&t));
     return t;
+}
+
+call send_to(int peer, call what)
+{
+    what.operation = &sending;
+    what.root = peer;
+    return what;
+}
+
+call receive_from(int peer, call what)
+{
+    what.operation = &receiving;
+    what.root = peer;
+    return what;
+}
+
+void finish_all(trial *trials, size_t count)
+{
+    for (trial *t = trials; t < trials + count; t++) {
+        if (t->arguments.stream)
+            expect_success(aclrtSynchronizeStream(t->arguments.stream));
+        trial_verify(t);
+    }
 }
 
 uint64_t run(rank *self, call what)

@@ -26,6 +26,13 @@ void trial_abandon(trial *t);
 /* Prepares and issues. */
 trial trial_start(rank *self, call what);
 
+/* The two halves of a transfer. They must be given the same seed. */
+call send_to(int peer, call what);
+call receive_from(int peer, call what);
+
+/* Synchronizes the stream of each, and verifies it. */
+void finish_all(trial *trials, size_t count);
+
 /* Starts, synchronizes and verifies. */
 uint64_t run(rank *self, call what);
 
