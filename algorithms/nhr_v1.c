@@ -94,7 +94,7 @@ static int row_length(const grid *g, int y)
     return g->columns + (y < g->extras);
 }
 
-static grid grid_of(int p, int rank)
+static int count_columns(int p)
 {
     int side = 1, divisor = 1;
 
@@ -103,12 +103,16 @@ static grid grid_of(int p, int rank)
         if (p % a == 0)
             divisor = a;
     }
-    grid g = {.columns = p / divisor - divisor < 5 ? p / divisor : side};
-    g.rows = p / g.columns;
-    g.extras = p % g.columns;
-    while (rank_at(&g, g.y + 1, 0) <= rank)
-        g.y++;
-    g.x = rank - rank_at(&g, g.y, 0);
+    return p / divisor - divisor < 5 ? p / divisor : side;
+}
+
+static grid grid_of(int p, int rank)
+{
+    const int columns = count_columns(p), extras = p % columns;
+    const int y = rank < extras * (columns + 1) ? rank / (columns + 1) : (rank - extras) / columns;
+    grid g = {.rows = p / columns, .columns = columns, .extras = extras, .y = y};
+
+    g.x = rank - rank_at(&g, y, 0);
     return g;
 }
 
