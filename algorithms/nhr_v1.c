@@ -103,7 +103,7 @@ static int count_columns(int p)
         if (p % a == 0)
             divisor = a;
     }
-    return p / divisor - divisor < 5 ? p / divisor : side;
+    return p / divisor < divisor + 5 ? p / divisor : side;
 }
 
 static grid grid_of(int p, int rank)
