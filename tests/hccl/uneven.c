@@ -238,8 +238,10 @@ static void one_rank_has_nothing(rank *self)
 {
     uint64_t told[MOST_RANKS];
 
-    if (self->id == 0)
-        run(self, call_with_blocks(self->subject, self, 0));
+    if (self->id == 0) {
+        trial empty = trial_start(self, call_with_blocks(self->subject, self, 0));
+        trial_verify_untouched(&empty);
+    }
     trial t = trial_start(self, call_with_blocks(self->subject, self, 100));
     expect(aclrtSynchronizeStream(self->stream) != ACL_SUCCESS);
     doing("reading the message \"%s\"", tutti_last_error());
