@@ -14,18 +14,23 @@ typedef struct tutti_machine {
     size_t packet_bytes, window_bytes; /* of a link */
 } tutti_machine;
 
+/* Picoseconds for each KiB of a block: [fused][direct]. */
+typedef uint64_t tutti_work[2][2];
+
 /* What one rank does in one pass. */
 typedef struct tutti_load {
-    uint64_t tasks, messages, busy_steps, loans;
-    uint64_t work[2][2]; /* [fused][direct]: picoseconds for each KiB of a block */
+    uint64_t tasks, messages, loans;
+    tutti_work work;
 } tutti_load;
 
 enum { TUTTI_SAMPLES = 4 };
 
 typedef struct tutti_profile {
     uint64_t steps;
-    uint64_t sent; /* by all samples, in blocks of TUTTI_WHOLE */
+    uint64_t sent;   /* by all samples, in blocks of TUTTI_WHOLE */
+    uint64_t delays; /* tasks that the samples do before their first sends */
     int scratch_slots;
+    tutti_work chain; /* in each step, the busiest sender and then the busiest receiver */
     tutti_load samples[TUTTI_SAMPLES]; /* the first is the root */
 } tutti_profile;
 

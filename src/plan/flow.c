@@ -296,9 +296,19 @@ static bool give_slots(tracer *t)
     return true;
 }
 
+/* The root of a Broadcast has its result already, maybe in memory that cannot be written. */
+static bool needs_output(const tracer *t)
+{
+    const tutti_script *script = t->script;
+
+    if (script->traits == &tutti_operators[TUTTI_BROADCAST])
+        return script->shape.rank != script->shape.root || t->alias == TUTTI_APART;
+    return tutti_has_buffer(script->traits, &script->shape, TUTTI_OUTPUT);
+}
+
 static tutti_status trace(tracer *t)
 {
-    const bool has_output = tutti_has_buffer(t->script->traits, &t->script->shape, TUTTI_OUTPUT);
+    const bool has_output = needs_output(t);
 
     tutti_status status = make_cells(t);
     if (status == TUTTI_OK)
