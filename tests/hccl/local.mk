@@ -42,6 +42,7 @@ HCCL_TESTS = \
 	%D%/streams \
 	%D%/forcing \
 	%D%/paths \
+	%D%/readonly \
 	%D%/arguments \
 	%D%/faults \
 	%D%/creation \
@@ -109,3 +110,6 @@ tests_hccl_lifecycle_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_damaged_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_damaged_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_readonly_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_readonly_LDFLAGS = $(TEST_LINK)
