@@ -30,6 +30,7 @@ lib_libcore_la_SOURCES += \
 	%D%/plan/operator.c %D%/plan/operator.h \
 	%D%/plan/plan.c %D%/plan/plan.h \
 	%D%/plan/schedule.c %D%/plan/schedule.h \
+	%D%/plan/topology.c %D%/plan/topology.h \
 	%D%/plan/words.c %D%/plan/words.h
 
 lib_libcore_la_SOURCES += \

@@ -7,11 +7,14 @@
 #define TUTTI_ANALYZE_COST_H
 
 #include "engine/executor.h"
+#include "plan/topology.h"
 
 /* What the ranks of a communicator have agreed on. */
 typedef struct tutti_machine {
     int ranks, cpus;
-    size_t packet_bytes, window_bytes; /* of a link */
+    size_t packet_bytes, window_bytes; /* of a link of the outermost layer */
+    tutti_topology topology;
+    int network_layer; /* from this layer up, links are TCP or verbs and not shared memory */
 } tutti_machine;
 
 /* Picoseconds for each KiB of a block: [fused][direct]. */

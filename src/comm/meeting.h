@@ -7,11 +7,27 @@
 #define TUTTI_COMM_MEETING_H
 
 #include "comm/card.h"
+#include "net/address.h"
+#include "net/handshake.h"
 #include "net/local.h"
+#include "plan/topology.h"
 
 typedef struct tutti_venue {
     char name[TUTTI_LOCAL_NAME_BYTES];
     bool opens_on_demand; /* by whichever rank comes first */
+    tutti_secret secret;
+
+    /* Where ranks of other hosts find it: at the first of `ports` ports, from address.port up, that
+     * was free. With no ports it is local only. */
+    tutti_ip address;
+    int ports;
+    bool is_host; /* this rank opens it, where that is not done on demand or already */
+
+    /* What a rank table says of this rank. Otherwise zeros, and the rank finds out for itself. */
+    bool is_placed;
+    tutti_place place;
+    tutti_ip own_address; /* at which other hosts reach it; maybe none, and maybe without a port */
+    uint64_t table;       /* a hash of the table's meaning, which all ranks must share */
 } tutti_venue;
 
 /* Changes with any of these messages, the card, or the layout of shared memory. */

@@ -1,0 +1,42 @@
+/* address.h - IP addresses, and the TCP sockets that the settings allow. Sockets never block. */
+#ifndef TUTTI_NET_ADDRESS_H
+#define TUTTI_NET_ADDRESS_H
+
+#include "base/settings.h"
+
+/* The same bytes on every host. All zeros is no address. */
+typedef struct tutti_ip {
+    uint8_t bytes[16]; /* IPv6, or IPv4 mapped into it */
+    uint16_t port;
+} tutti_ip;
+
+typedef struct tutti_ip_words {
+    char text[64];
+} tutti_ip_words;
+
+bool tutti_ip_parse(const char *text, tutti_ip *ip); /* numeric, with no port */
+bool tutti_ip_is_set(const tutti_ip *ip);            /* whatever the port */
+tutti_ip_words tutti_ip_in_words(const tutti_ip *ip);
+
+/* Listens on a port that the settings allow. If they name an address or interface, it listens
+ * there alone; otherwise on all, and *is_everywhere is set. `own` becomes the address to give out.
+ */
+tutti_status tutti_tcp_listen(const tutti_settings *settings, int *listener, tutti_ip *own,
+                              bool *is_everywhere);
+
+/* Each returns a socket with TCP_NODELAY, or -1 with errno. Dialling only starts to connect. */
+int tutti_tcp_accept(int listener, tutti_ip *caller);
+int tutti_tcp_dial(const tutti_ip *address);
+
+/* The hosts that may call. With the whitelist disabled, it admits all. */
+typedef struct tutti_whitelist {
+    bool is_enabled;
+    tutti_ip *hosts;
+    size_t count;
+} tutti_whitelist;
+
+tutti_status tutti_whitelist_read(const tutti_settings *settings, tutti_whitelist *list);
+bool tutti_whitelist_admits(const tutti_whitelist *list, const tutti_ip *caller);
+void tutti_whitelist_free(tutti_whitelist *list);
+
+#endif

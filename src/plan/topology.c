@@ -1,0 +1,59 @@
+#include "plan/topology.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool agree_from(const tutti_place *a, const tutti_place *b, int key)
+{
+    return memcmp(a->keys + key, b->keys + key,
+                  (size_t)(TUTTI_PLACE_KEYS - key) * sizeof *a->keys) == 0;
+}
+
+/* Returns the number of instances. `firsts` has room for the lowest rank of each. */
+static int number_instances(const tutti_place *places, int size, int key, int *instances,
+                            int *firsts)
+{
+    int count = 0;
+
+    for (int rank = 0; rank < size; rank++) {
+        int i = count - 1; /* neighbours in rank are mostly neighbours in place */
+        while (i >= 0 && !agree_from(&places[firsts[i]], &places[rank], key))
+            i--;
+        if (i < 0)
+            firsts[i = count++] = rank;
+        instances[rank] = i;
+    }
+    return count;
+}
+
+tutti_status tutti_topology_make(const tutti_place *places, int size, tutti_topology *topology)
+{
+    *topology = (tutti_topology){.size = size};
+    topology->instances = calloc((size_t)size * (TUTTI_MOST_NET_LAYERS + 1), sizeof(int));
+    if (!topology->instances)
+        return tutti_fail_memory("the topology");
+
+    int *firsts = topology->instances + TUTTI_MOST_NET_LAYERS * size;
+    for (int key = 0, below = size + 1; below > 1; key++) {
+        const int count = number_instances(places, size, key,
+                                           topology->instances + topology->layers * size, firsts);
+        if (count < below)
+            topology->counts[topology->layers++] = below = count;
+    }
+    return TUTTI_OK;
+}
+
+void tutti_topology_free(tutti_topology *topology)
+{
+    free(topology->instances);
+    *topology = (tutti_topology){0};
+}
+
+int tutti_layer_between(const tutti_topology *topology, int a, int b)
+{
+    int layer = 0;
+
+    while (tutti_instances_at(topology, layer)[a] != tutti_instances_at(topology, layer)[b])
+        layer++;
+    return layer;
+}
