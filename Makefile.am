@@ -1,7 +1,7 @@
 # The one Makefile. Each folder's local.mk appends to the lists that start here.
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src $(SODIUM_CFLAGS) $(JANSSON_CFLAGS)
 AM_CFLAGS = $(TUTTI_CFLAGS)
 AM_LDFLAGS = -pthread
 PLUGIN_LINK = $(AM_LDFLAGS) -module -avoid-version
@@ -18,7 +18,7 @@ EXTRA_DIST = src/libtutti.map README.md docs
 
 # All of the library's code. Unit tests link this, to reach what libtutti.so hides.
 lib_libcore_la_SOURCES =
-lib_libcore_la_LIBADD = -lltdl -lm
+lib_libcore_la_LIBADD = -lltdl -lm $(SODIUM_LIBS) $(JANSSON_LIBS)
 
 lib_LTLIBRARIES = lib/libtutti.la
 lib_libtutti_la_SOURCES =

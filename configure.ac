@@ -31,6 +31,8 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
   [AC_MSG_ERROR([hwloc 2 is missing; install libhwloc-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.7], [],
   [AC_MSG_ERROR([Jansson is missing; install libjansson-dev])])
+PKG_CHECK_MODULES([SODIUM], [libsodium], [],
+  [AC_MSG_ERROR([libsodium is missing; install libsodium-dev])])
 
 # Only bench/compare and some tests use MPI.
 PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])

@@ -15,6 +15,10 @@ lib_libcore_la_SOURCES += \
 	%D%/base/wait.c %D%/base/wait.h
 
 lib_libcore_la_SOURCES += \
+	%D%/net/address.c %D%/net/address.h \
+	%D%/net/handshake.c %D%/net/handshake.h \
+	%D%/net/interface.c %D%/net/interface.h \
+	%D%/net/whitelist.c \
 	%D%/net/local.c %D%/net/local.h
 
 lib_libcore_la_SOURCES += \

@@ -11,6 +11,8 @@ const char *const tutti_mode_names[] = {
     "auto",   "HOST",      "HOST_TS", "AIV", "AI_CPU", "AICPU_TS", "AICPU_CacheDisable",
     "CCU_MS", "CCU_SCHED", NULL};
 
+const char *const tutti_socket_family_names[] = {"auto", "AF_INET", "AF_INET6", NULL};
+
 static const char *skip_blanks(const char *text)
 {
     while (isspace((unsigned char)*text))
@@ -92,6 +94,41 @@ static tutti_status parse_determinism(const tutti_setting *setting, const char *
     return *text ? parse_choice(setting, text, field) : TUTTI_OK;
 }
 
+static tutti_status parse_base_port(const tutti_setting *setting, const char *text, void *field)
+{
+    *(int *)field = 0;
+    if (*text && !tutti_parse_int(text, 1024, 65520, field))
+        return refuse(setting, text, "a port from 1024 to 65520");
+    return TUTTI_OK;
+}
+
+bool tutti_next_port_range(const char **list, int *first, int *last)
+{
+    char *end;
+    const long low = strtol(*list, &end, 10);
+    const long high = *skip_blanks(end) == '-' ? strtol(skip_blanks(end) + 1, &end, 10) : low;
+    const char *rest = skip_blanks(end);
+
+    if (low < 1 || high < low || high > UINT16_MAX || (*rest && *rest != ','))
+        return false;
+    *first = (int)low;
+    *last = (int)high;
+    *list = *rest ? rest + 1 : rest;
+    return true;
+}
+
+static tutti_status parse_port_ranges(const tutti_setting *setting, const char *text, void *field)
+{
+    const char *rest = strcasecmp(text, "auto") == 0 ? "" : text;
+    int first, last;
+
+    while (!is_blank(rest))
+        if (!tutti_next_port_range(&rest, &first, &last))
+            return refuse(setting, text, "auto, or ports from 1 to 65535 as in 6000,6100-6150");
+    return parse_text(setting, text, field);
+}
+
+static const char *const bit_names[] = {"0", "1", NULL};
 static const char *const determinism_names[] = {"false", "true", "strict", NULL};
 
 #define FIELD(name) offsetof(tutti_settings, name)
@@ -120,6 +157,22 @@ static const tutti_setting table[] = {
      parse_timeout, FIELD(connect_timeout), NULL},
     {"HCCL_EXEC_TIMEOUT", "1836", "seconds that an operator waits for a peer; 0 is no limit",
      parse_timeout, FIELD(exec_timeout), NULL},
+    {"HCCL_IF_IP", "", "this host's address, at which other hosts reach it", parse_text,
+     FIELD(interface_ip), NULL},
+    {"HCCL_SOCKET_IFNAME", "", "interfaces to choose from, as in eth,enp or =eth0 or ^docker",
+     parse_text, FIELD(interface_names), NULL},
+    {"HCCL_SOCKET_FAMILY", "auto", "kind of address to take from the interface", parse_choice,
+     FIELD(socket_family), tutti_socket_family_names},
+    {"HCCL_IF_BASE_PORT", "", "first of 32 TCP ports to listen on; else the system chooses",
+     parse_base_port, FIELD(base_port), NULL},
+    {"HCCL_HOST_SOCKET_PORT_RANGE", "", "TCP ports to listen on, as in 6000,6100-6150, or auto",
+     parse_port_ranges, FIELD(port_ranges), NULL},
+    {"HCCL_WHITELIST_DISABLE", "1", "0: only hosts in the whitelist may connect", parse_choice,
+     FIELD(is_whitelist_disabled), bit_names},
+    {"HCCL_WHITELIST_FILE", "", "JSON file whose array host_ip lists those hosts", parse_text,
+     FIELD(whitelist_file), NULL},
+    {"TUTTI_JOB_KEY", "", "the job's secret, where no root info or PMIx carries one", parse_text,
+     FIELD(job_key), NULL},
     {0},
 };
 

@@ -23,6 +23,11 @@ extern const char *const tutti_mode_names[];
 /* The values of HCCL_DETERMINISTIC. Results are repeatable whatever it is. */
 enum { TUTTI_DETERMINISM_UNSET = -1, TUTTI_DETERMINISM_STRICT = 2 };
 
+/* The values of HCCL_SOCKET_FAMILY, in the order of tutti_socket_family_names. */
+enum { TUTTI_SOCKET_ANY, TUTTI_SOCKET_IPV4, TUTTI_SOCKET_IPV6 };
+
+extern const char *const tutti_socket_family_names[];
+
 /* Texts point into the environment: copy what must last. */
 typedef struct tutti_settings {
     const char *algorithm;
@@ -36,6 +41,14 @@ typedef struct tutti_settings {
     const char *plugin_path;
     const char *soc_name;
     const char *transports;
+
+    const char *interface_ip, *interface_names;
+    int socket_family;
+    int base_port;           /* or 0 */
+    const char *port_ranges; /* empty, "auto", or for tutti_next_port_range */
+    int is_whitelist_disabled;
+    const char *whitelist_file;
+    const char *job_key;
 } tutti_settings;
 
 typedef struct tutti_setting {
@@ -54,5 +67,8 @@ tutti_status tutti_settings_read(tutti_settings *settings);
 
 /* Reads a decimal number in [least, most], with blanks allowed around it. */
 bool tutti_parse_int(const char *text, int least, int most, int *value);
+
+/* Takes "PORT" or "FIRST-LAST", and its comma, off the front of a list. */
+bool tutti_next_port_range(const char **list, int *first, int *last);
 
 #endif

@@ -73,6 +73,8 @@ static void print_settings(void)
         const char *value = getenv(setting->name);
         const bool is_set = value && *value;
 
+        if (setting->offset == offsetof(tutti_settings, job_key))
+            value = "(hidden)";
         printf("  %s=%s%s\n    %s", setting->name, is_set ? value : setting->fallback,
                is_set ? "" : " (unset)", setting->help);
         for (int i = 0; setting->choices && setting->choices[i]; i++)

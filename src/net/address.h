@@ -16,13 +16,25 @@ typedef struct tutti_ip_words {
 
 bool tutti_ip_parse(const char *text, tutti_ip *ip); /* numeric, with no port */
 bool tutti_ip_is_set(const tutti_ip *ip);            /* whatever the port */
-tutti_ip_words tutti_ip_in_words(const tutti_ip *ip);
+bool tutti_ip_is_ipv4(const tutti_ip *ip);
+bool tutti_ip_is_loopback(const tutti_ip *ip);
+bool tutti_ip_is_same_host(const tutti_ip *a, const tutti_ip *b);
+tutti_ip_words tutti_ip_in_words(const tutti_ip *ip); /* with its port, if it has one */
+
+struct sockaddr;
+tutti_ip tutti_ip_from_system(const struct sockaddr *address); /* none, for another family */
 
 /* Listens on a port that the settings allow. If they name an address or interface, it listens
  * there alone; otherwise on all, and *is_everywhere is set. `own` becomes the address to give out.
  */
 tutti_status tutti_tcp_listen(const tutti_settings *settings, int *listener, tutti_ip *own,
                               bool *is_everywhere);
+
+/* Each returns a listener, or -1 with errno. No address means all, and no port means any. */
+int tutti_tcp_listen_at(const tutti_ip *address);
+int tutti_tcp_listen_between(tutti_ip address, int first_port, int last_port);
+
+tutti_ip tutti_tcp_own_end(int socket);
 
 /* Each returns a socket with TCP_NODELAY, or -1 with errno. Dialling only starts to connect. */
 int tutti_tcp_accept(int listener, tutti_ip *caller);

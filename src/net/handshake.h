@@ -12,6 +12,12 @@ typedef struct tutti_secret {
     uint8_t bytes[32];
 } tutti_secret;
 
+void tutti_random_bytes(void *data, size_t bytes);
+void tutti_secret_make(tutti_secret *secret); /* at random */
+
+/* Turns it into a secret that depends on the old one and on the data, and betrays neither. */
+void tutti_secret_mix(tutti_secret *secret, const void *data, size_t bytes);
+
 enum { TUTTI_PURPOSE_BYTES = 32 };
 
 /* The socket stays the caller's. The struct may be moved. */

@@ -1,0 +1,13 @@
+/* interface.h - which of this host's addresses to give out. */
+#ifndef TUTTI_NET_INTERFACE_H
+#define TUTTI_NET_INTERFACE_H
+
+#include "net/address.h"
+
+/* Whether the settings name an address or an interface. Otherwise the choice is a guess. */
+bool tutti_interface_is_named(const tutti_settings *settings);
+
+/* A setting that matches nothing is HCCL_E_PARA, and the message lists what there is. */
+tutti_status tutti_interface_choose(const tutti_settings *settings, tutti_ip *ip);
+
+#endif
