@@ -72,7 +72,8 @@ HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError);
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
 
 /* A thread's calls between these two are launched together at the outermost end, and those on one
- * stream then advance side by side. A communicator that is made in a group exists after its end. */
+ * stream then advance side by side, so none may use the result of another. A communicator that is
+ * made in a group exists after its end. */
 HcclResult HcclGroupStart(void);
 HcclResult HcclGroupEnd(void);
 HcclResult HcclGroupStatusGet(bool *isGroupEnabled);

@@ -61,7 +61,8 @@ typedef struct tutti_services {
     HcclResult (*share_bell)(int *fd);
     void (*ring)(void *bell);
 
-    /* The file behind aclrtMalloc, and where it is mapped. False if there is none. */
+    /* The file behind aclrtMalloc, and where it is mapped. False if this process should neither
+     * share its own nor map its peers'. */
     bool (*share_arena)(int *fd, const char **base, size_t *bytes);
 } tutti_services;
 
@@ -76,14 +77,15 @@ typedef struct tutti_transport {
     void (*measure)(const tutti_lane_spec *spec, size_t *packet_bytes, size_t *window_bytes);
 
     HcclResult (*open)(const tutti_lane_spec *spec, tutti_endpoint **endpoint);
-    /* Calls back all loans and tells the peers. What was posted can still be read. */
-    void (*leave)(tutti_endpoint *endpoint);
+    /* Calls back all loans and tells the peers, those that come later too. What was posted can
+     * still be read. The endpoint is NULL if the lane never had one. */
+    void (*leave)(const tutti_lane_spec *spec, tutti_endpoint *endpoint);
     void (*close)(tutti_endpoint *endpoint); /* after `leave` */
 
     /* Both ranks call this until it succeeds. *link starts as NULL. */
     HcclResult (*connect)(tutti_endpoint *endpoint, int peer, const tutti_address *address,
                           tutti_link **link);
-    bool (*has_left)(const tutti_link *link);
+    bool (*has_left)(tutti_link *link); /* asked only while something waits for the peer */
 
     /* A claim that is not posted lapses at the next. A common room is posted to all its links. */
     HcclResult (*claim)(tutti_link *link, size_t wanted, tutti_room *room);

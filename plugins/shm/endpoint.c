@@ -1,6 +1,8 @@
 /* The shm transport: making and ending endpoints and links. */
 #include "fifo.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -10,6 +12,8 @@
 
 /* A slot and the data on either side of it stay within a core's own cache. */
 enum { SLOT_BYTES = 64 << 10, LEAST_SLOTS = 2 };
+
+#define PROBE_PERIOD (200 * TUTTI_MILLISECOND)
 
 static geometry lay_out(int ranks, int slots, size_t slot_bytes)
 {
@@ -85,8 +89,11 @@ static HcclResult open_endpoint(const tutti_lane_spec *spec, tutti_endpoint **re
     return HCCL_SUCCESS;
 }
 
-static void leave(tutti_endpoint *endpoint)
+static void leave(const tutti_lane_spec *spec, tutti_endpoint *endpoint)
 {
+    mailbox_leave(spec);
+    if (!endpoint)
+        return;
     for (tutti_link *link = endpoint->links; link; link = link->next) {
         atomic_store(&link->own->has_left, true);
         if (link->peers)
@@ -108,8 +115,6 @@ static void close_endpoint(tutti_endpoint *endpoint)
             letter_discard(link->letter);
         free(link);
     }
-    for (letter *unread; (unread = mailbox_take(&endpoint->spec, -1));)
-        letter_discard(unread);
     munmap(endpoint->segment, endpoint->geometry.segment_bytes);
     close(endpoint->fd);
     free(endpoint);
@@ -140,18 +145,25 @@ static HcclResult read_letter(tutti_link *link)
 
     if (!l)
         return HCCL_E_AGAIN;
+    if (l->error == EPIPE) {
+        services->report("rank %d awaits rank %d, but that rank has destroyed the communicator or "
+                         "failed; its own error says why",
+                         endpoint->spec.rank, link->peer);
+        return HCCL_E_REMOTE;
+    }
     if (l->error) {
         errno = l->error;
         services->report_errno("map a peer's shared memory");
         return HCCL_E_SYSCALL;
     }
-    if (l->segment_bytes != endpoint->geometry.segment_bytes) {
+    if (l->common_bytes != endpoint->geometry.common_bytes ||
+        l->half_bytes != endpoint->geometry.half_bytes) {
         services->report("ranks %d and %d lay out their shared memory differently; give them the "
                          "same list of ranks and the same buffer size",
                          endpoint->spec.rank, link->peer);
         return HCCL_E_PARA;
     }
-    link->peers = (board *)(l->segment + half_offset(&endpoint->geometry, endpoint->spec.rank));
+    link->peers = (board *)l->half;
     fifo_start(link);
     atomic_store(&link->own->greeting, l->sender->arena ? WITH_LOANS : WITHOUT_LOANS);
     fifo_touch(link);
@@ -166,8 +178,9 @@ static HcclResult connect_link(tutti_endpoint *endpoint, int peer, const tutti_a
         return status;
 
     tutti_link *link = *result;
+    link->address = address;
     if (!link->has_written)
-        status = mailbox_send(&endpoint->spec, peer, address, endpoint->fd);
+        status = mailbox_send(&endpoint->spec, peer, address, &endpoint->geometry, endpoint->fd);
     link->has_written = status == HCCL_SUCCESS;
     if (status == HCCL_SUCCESS && !link->letter)
         status = read_letter(link);
@@ -176,9 +189,16 @@ static HcclResult connect_link(tutti_endpoint *endpoint, int peer, const tutti_a
     return atomic_load(&link->peers->greeting) == NOT_YET ? HCCL_E_AGAIN : HCCL_SUCCESS;
 }
 
-static bool has_left(const tutti_link *link)
+/* A process that ends or is killed leaves no mark, but its mailbox closes. */
+static bool has_left(tutti_link *link)
 {
-    return link->peers && atomic_load(&link->peers->has_left);
+    const tutti_time now = tutti_now_roughly();
+
+    if (!link->has_ended && now - link->probed_at > PROBE_PERIOD) {
+        link->probed_at = now;
+        link->has_ended = !mailbox_exists(link->address);
+    }
+    return link->has_ended || (link->peers && atomic_load(&link->peers->has_left));
 }
 
 const tutti_transport tutti_transport_plugin = {

@@ -276,7 +276,7 @@ static const char *find_cargo(const tutti_link *link, const cell *c)
     if (c->slot >= 2 * g->slots || c->bytes > g->slot_bytes)
         return NULL;
     return c->cargo == IN_SLOT ? link->slots[c->slot]
-                               : link->letter->segment + c->slot * g->slot_bytes;
+                               : link->letter->common + c->slot * g->slot_bytes;
 }
 
 HcclResult fifo_peek(tutti_link *link, tutti_packet *packet)

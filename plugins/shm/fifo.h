@@ -50,6 +50,9 @@ struct tutti_link {
     int peer;
     bool has_written; /* its letter */
     letter *letter;   /* the peer's */
+    const tutti_address *address;
+    int64_t probed_at; /* when the peer's process was last looked for */
+    bool has_ended;
     tutti_link *next;
 };
 

@@ -13,34 +13,51 @@
 
 enum { SEGMENT_FILE, BELL_FILE, ARENA_FILE };
 
+enum { ANY_PEER = -1, REMEMBERED = 1024 };
+
+/* With no half, it says that the sender has left. */
 typedef struct envelope {
     uint64_t id[2];
     int32_t from, to;
+    uint64_t common_bytes, half_offset, half_bytes;
     tutti_address sender;
 } envelope;
 
 const tutti_services *services;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows */
-static pid_t owner;                                      /* a forked child needs its own mailbox */
+static bool is_open;
 static tutti_address own_address;
 static int listener, poller;
 static neighbour *neighbours;
 static letter *letters;
+static tutti_lane_spec left_lanes[REMEMBERED]; /* the latest */
+static size_t left_count;
 
-/* NULL, with errno, if it fails. */
-static void *map_file(int fd, int protection, size_t *bytes)
+static size_t size_of(int fd)
 {
     struct stat file;
+    return fstat(fd, &file) == 0 ? (size_t)file.st_size : 0;
+}
 
-    if (fstat(fd, &file) != 0)
+/* NULL, with errno, if it fails. */
+static void *map_part(int fd, size_t offset, size_t bytes, int protection)
+{
+    errno = EINVAL;
+    if (offset > size_of(fd) || bytes > size_of(fd) - offset)
         return NULL;
-    *bytes = (size_t)file.st_size;
-    void *memory = mmap(NULL, *bytes, protection, MAP_SHARED | MAP_NORESERVE, fd, 0);
+    void *memory = mmap(NULL, bytes, protection, MAP_SHARED | MAP_NORESERVE, fd, (off_t)offset);
     if (memory == MAP_FAILED)
         return NULL;
-    madvise(memory, *bytes, MADV_DONTDUMP); /* a core dump would fill in every hole */
+    madvise(memory, bytes, MADV_DONTDUMP); /* a core dump would fill in every hole */
     return memory;
+}
+
+static bool find_own_arena(int *fd)
+{
+    const char *base;
+    size_t bytes;
+    return services->share_arena(fd, &base, &bytes);
 }
 
 static neighbour *meet(const tutti_address *address, const tutti_attachments *files)
@@ -49,16 +66,18 @@ static neighbour *meet(const tutti_address *address, const tutti_attachments *fi
         if (memcmp(&known->address, address, sizeof *address) == 0)
             return known;
 
-    size_t bell_bytes;
+    int own_arena;
     neighbour *n = calloc(1, sizeof *n);
-    if (!n || !(n->bell = map_file(files->fds[BELL_FILE], PROT_READ | PROT_WRITE, &bell_bytes))) {
+    if (!n || !(n->bell = map_part(files->fds[BELL_FILE], 0, 1, PROT_READ | PROT_WRITE))) {
         free(n);
         return NULL;
     }
     n->address = *address;
     n->is_this_process = memcmp(address, &own_address, sizeof *address) == 0;
-    if (!n->is_this_process && files->count > ARENA_FILE)
-        n->arena = map_file(files->fds[ARENA_FILE], PROT_READ, &n->arena_bytes);
+    if (!n->is_this_process && files->count > ARENA_FILE && find_own_arena(&own_arena)) {
+        n->arena_bytes = size_of(files->fds[ARENA_FILE]);
+        n->arena = map_part(files->fds[ARENA_FILE], 0, n->arena_bytes, PROT_READ);
+    }
     n->next = neighbours;
     neighbours = n;
     return n;
@@ -81,13 +100,57 @@ static void part_from(neighbour *n)
 /* Returns an errno, or 0. */
 static int unpack(letter *l, const envelope *e, const tutti_attachments *files)
 {
+    if (!e->half_bytes)
+        return EPIPE;
     if (files->count <= BELL_FILE)
         return EMFILE;
-    l->segment = map_file(files->fds[SEGMENT_FILE], PROT_READ | PROT_WRITE, &l->segment_bytes);
-    if (!l->segment || !(l->sender = meet(&e->sender, files)))
+
+    const int segment = files->fds[SEGMENT_FILE];
+    l->common_bytes = e->common_bytes;
+    l->half_bytes = e->half_bytes;
+    if (!(l->common = map_part(segment, 0, l->common_bytes, PROT_READ)) ||
+        !(l->half = map_part(segment, e->half_offset, l->half_bytes, PROT_READ | PROT_WRITE)) ||
+        !(l->sender = meet(&e->sender, files)))
         return errno;
     l->sender->users++;
     return 0;
+}
+
+/* False, with errno, if it fails. */
+static bool deliver(const tutti_address *address, const envelope *e, const tutti_attachments *files)
+{
+    const int connection = tutti_local_connect(address->bytes);
+    if (connection < 0)
+        return false;
+
+    const bool is_sent = tutti_local_send(connection, e, sizeof *e, files);
+    const int error = errno;
+    close(connection);
+    errno = error;
+    return is_sent;
+}
+
+static bool is_for(const letter *l, const tutti_lane_spec *spec, int peer)
+{
+    return l->id[0] == spec->id[0] && l->id[1] == spec->id[1] && l->to == spec->rank &&
+           (peer == ANY_PEER || l->from == peer);
+}
+
+static bool comes_too_late(const letter *l)
+{
+    for (size_t i = 0; i < left_count && i < REMEMBERED; i++)
+        if (is_for(l, &left_lanes[i], ANY_PEER))
+            return true;
+    return false;
+}
+
+static void turn_down(letter *l)
+{
+    const envelope farewell = {{l->id[0], l->id[1]}, .from = l->to, .to = l->from};
+
+    if (l->sender)
+        deliver(&l->sender->address, &farewell, NULL);
+    letter_discard(l);
 }
 
 static void keep(const envelope *e, const tutti_attachments *files)
@@ -99,9 +162,14 @@ static void keep(const envelope *e, const tutti_attachments *files)
     pthread_mutex_lock(&lock);
     *l = (letter){.id = {e->id[0], e->id[1]}, .from = e->from, .to = e->to, .next = letters};
     l->error = unpack(l, e, files);
-    letters = l;
+    const bool is_late = comes_too_late(l);
+    if (!is_late)
+        letters = l;
     pthread_mutex_unlock(&lock);
-    services->wake();
+    if (is_late)
+        turn_down(l);
+    else
+        services->wake();
 }
 
 static bool watch(int fd)
@@ -160,8 +228,7 @@ static HcclResult start_listening(void)
     else
         services->report_errno("listen for the other ranks of this host");
 
-    if (status == HCCL_SUCCESS)
-        owner = getpid();
+    is_open = status == HCCL_SUCCESS;
     if (status != HCCL_SUCCESS && poller >= 0)
         close(poller);
     if (status != HCCL_SUCCESS && listener >= 0)
@@ -169,12 +236,30 @@ static HcclResult start_listening(void)
     return status;
 }
 
+/* A forked child is another process, and must not make its parent look alive. What it inherited
+ * stays listed, but matches nothing. */
+static void close_in_child(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    if (is_open) {
+        close(poller);
+        close(listener);
+    }
+    is_open = false;
+    for (neighbour *n = neighbours; n; n = n->next)
+        n->address = (tutti_address){0};
+    for (letter *l = letters; l; l = l->next)
+        l->to = -1;
+}
+
 HcclResult mailbox_open(const tutti_services *library, tutti_address *own)
 {
     pthread_mutex_lock(&lock);
-    if (!services)
+    if (!services) {
         services = library;
-    const HcclResult status = owner == getpid() ? HCCL_SUCCESS : start_listening();
+        pthread_atfork(NULL, NULL, close_in_child);
+    }
+    const HcclResult status = is_open ? HCCL_SUCCESS : start_listening();
     *own = own_address;
     pthread_mutex_unlock(&lock);
     return status;
@@ -193,31 +278,40 @@ static HcclResult explain_failure(int peer)
 }
 
 HcclResult mailbox_send(const tutti_lane_spec *spec, int peer, const tutti_address *address,
-                        int segment_fd)
+                        const geometry *g, int segment_fd)
 {
-    const envelope e = {{spec->id[0], spec->id[1]}, spec->rank, peer, own_address};
+    const envelope e = {.id = {spec->id[0], spec->id[1]},
+                        .from = spec->rank,
+                        .to = peer,
+                        .common_bytes = g->common_bytes,
+                        .half_offset = half_offset(g, peer),
+                        .half_bytes = g->half_bytes,
+                        .sender = own_address};
     tutti_attachments files = {.fds[SEGMENT_FILE] = segment_fd, .count = ARENA_FILE};
-    const char *arena;
-    size_t arena_bytes;
 
-    HcclResult status = services->share_bell(&files.fds[BELL_FILE]);
+    const HcclResult status = services->share_bell(&files.fds[BELL_FILE]);
     if (status != HCCL_SUCCESS)
         return status;
-    files.count += services->share_arena(&files.fds[ARENA_FILE], &arena, &arena_bytes);
-
-    const int connection = tutti_local_connect(address->bytes);
-    if (connection < 0)
-        return explain_failure(peer);
-    if (!tutti_local_send(connection, &e, sizeof e, &files))
-        status = explain_failure(peer);
-    close(connection);
-    return status;
+    files.count += find_own_arena(&files.fds[ARENA_FILE]);
+    return deliver(address, &e, &files) ? HCCL_SUCCESS : explain_failure(peer);
 }
 
-static bool is_for(const letter *l, const tutti_lane_spec *spec, int peer)
+bool mailbox_exists(const tutti_address *address)
 {
-    return l->id[0] == spec->id[0] && l->id[1] == spec->id[1] && l->to == spec->rank &&
-           (peer < 0 || l->from == peer);
+    const int connection = tutti_local_connect(address->bytes);
+
+    if (connection >= 0)
+        close(connection);
+    return connection >= 0 || errno != ECONNREFUSED;
+}
+
+void mailbox_leave(const tutti_lane_spec *spec)
+{
+    pthread_mutex_lock(&lock);
+    left_lanes[left_count++ % REMEMBERED] = *spec;
+    pthread_mutex_unlock(&lock);
+    for (letter *unread; (unread = mailbox_take(spec, ANY_PEER));)
+        turn_down(unread);
 }
 
 letter *mailbox_take(const tutti_lane_spec *spec, int peer)
@@ -236,8 +330,10 @@ letter *mailbox_take(const tutti_lane_spec *spec, int peer)
 
 void letter_discard(letter *l)
 {
-    if (l->segment)
-        munmap(l->segment, l->segment_bytes);
+    if (l->common)
+        munmap(l->common, l->common_bytes);
+    if (l->half)
+        munmap(l->half, l->half_bytes);
     pthread_mutex_lock(&lock);
     if (l->sender)
         part_from(l->sender);

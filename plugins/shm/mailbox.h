@@ -7,7 +7,7 @@
 #ifndef TUTTI_SHM_MAILBOX_H
 #define TUTTI_SHM_MAILBOX_H
 
-#include <tutti/transport.h>
+#include "segment.h"
 
 extern const tutti_services *services;
 
@@ -26,18 +26,24 @@ typedef struct letter {
     uint64_t id[2];
     int from, to;
     neighbour *sender;
-    char *segment;
-    size_t segment_bytes;
-    int error; /* an errno, if the above could not be mapped */
+    char *common, *half; /* the parts of its segment that concern the addressee */
+    size_t common_bytes, half_bytes;
+    int error; /* an errno, if the above could not be mapped; EPIPE if the sender has left */
     struct letter *next;
 } letter;
 
 HcclResult mailbox_open(const tutti_services *library, tutti_address *own);
 
 HcclResult mailbox_send(const tutti_lane_spec *spec, int peer, const tutti_address *address,
-                        int segment_fd);
+                        const geometry *g, int segment_fd);
 
-/* NULL if it has not come. With a negative peer, any letter for this endpoint. */
+/* False if that process has ended. */
+bool mailbox_exists(const tutti_address *address);
+
+/* Answers the letters for this lane, present and future, with word that it has been left. */
+void mailbox_leave(const tutti_lane_spec *spec);
+
+/* NULL if it has not come. */
 letter *mailbox_take(const tutti_lane_spec *spec, int peer);
 
 void letter_discard(letter *l);

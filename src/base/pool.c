@@ -14,6 +14,8 @@ static tutti_pooled *add_object(tutti_pool *pool)
     if (index == TUTTI_POOL_CAPACITY)
         return tutti_fail(NULL, "a process can have %d %s at most; destroy some",
                           TUTTI_POOL_CAPACITY, pool->noun);
+    if (!pool->objects && pool->in_child)
+        pthread_atfork(NULL, NULL, pool->in_child);
     if (!pool->objects)
         pool->objects = calloc(TUTTI_POOL_CAPACITY, sizeof(tutti_pooled *));
     tutti_pooled *object = pool->objects ? aligned_alloc(ALIGNMENT, bytes) : NULL;

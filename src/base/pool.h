@@ -29,11 +29,13 @@ typedef struct tutti_pool {
     tutti_pooled *free;
     tutti_pooled **objects;
     _Atomic uint32_t count; /* objects[0..count) exist, in use or not */
+    void (*in_child)(void); /* if not NULL, runs in a forked child once the pool has been used */
 } tutti_pool;
 
-#define TUTTI_POOL(type, plural_noun)                                                          \
-    {                                                                                          \
-        .noun = (plural_noun), .object_bytes = sizeof(type), .lock = PTHREAD_MUTEX_INITIALIZER \
+#define TUTTI_POOL(type, plural_noun, after_fork)                                      \
+    {                                                                                  \
+        .noun = (plural_noun), .object_bytes = sizeof(type), .in_child = (after_fork), \
+        .lock = PTHREAD_MUTEX_INITIALIZER                                              \
     }
 
 /* A new object is all zeros; a used one is as it was left. NULL, with a message, if none is left.

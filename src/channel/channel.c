@@ -17,8 +17,7 @@ void tutti_channel_init(tutti_channel *channel, const tutti_transport *transport
 
 void tutti_channel_leave(tutti_channel *channel)
 {
-    if (channel->endpoint)
-        channel->transport->leave(channel->endpoint);
+    channel->transport->leave(&channel->spec, channel->endpoint);
 }
 
 void tutti_channel_close(tutti_channel *channel)
@@ -35,7 +34,8 @@ static bool succeeded(tutti_channel *channel, int peer, tutti_status status)
         return true;
     if (status != HCCL_E_AGAIN)
         channel->status = status;
-    else if (channel->awaited == TUTTI_NOBODY)
+    else if (channel->awaited == TUTTI_NOBODY ||
+             (channel->has_waited_long && tutti_channel_has_left(channel, peer)))
         channel->awaited = peer;
     return false;
 }
@@ -69,7 +69,7 @@ bool tutti_channel_connect(tutti_channel *channel, int peer)
 
 bool tutti_channel_has_left(const tutti_channel *channel, int peer)
 {
-    const tutti_link *link = channel->ports[peer].link;
+    tutti_link *link = channel->ports[peer].link;
     return link && channel->transport->has_left(link);
 }
 

@@ -1,14 +1,32 @@
 #include "comm/comm.h"
 
 #include "base/wait.h"
+#include "stream/progress.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static tutti_pool comms = TUTTI_POOL(tutti_comm, "communicators");
+static void disown_comms(void);
+static tutti_pool comms = TUTTI_POOL(tutti_comm, "communicators", disown_comms);
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER; /* held to add a communicator */
+
+static bool is_crowded(const tutti_comm *comm)
+{
+    return comm->size > comm->selector.machine.cpus;
+}
+
+/* A forked child shares its parent's links, so even destroying them would harm the parent. */
+static void disown_comms(void)
+{
+    pthread_mutex_init(&comms.lock, NULL);
+    pthread_mutex_init(&names_lock, NULL);
+    for (tutti_comm *c; (c = tutti_pool_next(&comms, NULL));) {
+        tutti_wait_count_crowd(-is_crowded(c));
+        tutti_pool_revoke(&c->pooled, tutti_pool_handle(&c->pooled));
+    }
+}
 
 tutti_comm *tutti_comm_try_lock(HcclComm handle)
 {
@@ -31,7 +49,9 @@ tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **comm)
     if (!handle)
         return tutti_fail(HCCL_E_PTR, "comm is NULL; pass a communicator");
     return tutti_fail(HCCL_E_PARA,
-                      "comm %p is no communicator, or has been destroyed; pass a live one", handle);
+                      "comm %p is no communicator, has been destroyed, or was made before a fork; "
+                      "pass a live one",
+                      handle);
 }
 
 tutti_status tutti_force(tutti_selector *selector, const char *names, const char *origin)
@@ -45,11 +65,6 @@ tutti_status tutti_comm_force(tutti_comm *comm, const char *names, const char *o
 {
     memset(comm->memos, 0, sizeof comm->memos);
     return tutti_force(&comm->selector, names, origin);
-}
-
-static bool is_crowded(const tutti_comm *comm)
-{
-    return comm->size > comm->selector.machine.cpus;
 }
 
 static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
@@ -108,6 +123,8 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     tutti_status status = name_it(comm, spec);
     if (status == TUTTI_OK)
         status = tutti_comm_force(comm, options->algorithm, options->algorithm_origin);
+    if (status == TUTTI_OK) /* a forked child may have streams, but not their thread */
+        status = tutti_progress_start();
     if (status == TUTTI_OK)
         status = tutti_engine_create(&spec->engine, &comm->engine);
     return status;

@@ -113,15 +113,17 @@ static tutti_status endure(const tutti_engine *engine, const tutti_channel *chan
 
     if (!stall->since)
         stall->since = now;
-    if (now == stall->since || peer == TUTTI_NOBODY)
+    stall->is_long = now > stall->since;
+    if (!stall->is_long || peer == TUTTI_NOBODY)
         return TUTTI_OK;
 
     if (stall->deserted == &channel->ports[peer])
-        return tutti_fail(HCCL_E_REMOTE,
-                          "rank %d awaits rank %d in call %" PRIu32 " (%s) of communicator \"%s\", "
-                          "but that rank has destroyed it or failed; its own error says why",
-                          channel->spec.rank, peer, signature->sequence,
-                          tutti_signature_operator(signature), engine->name);
+        return tutti_fail(
+            HCCL_E_REMOTE,
+            "rank %d awaits rank %d in call %" PRIu32 " (%s) of communicator \"%s\", "
+            "but that rank has destroyed it, failed or ended; its own output may say why",
+            channel->spec.rank, peer, signature->sequence, tutti_signature_operator(signature),
+            engine->name);
     if (tutti_channel_has_left(channel, peer))
         stall->deserted = &channel->ports[peer];
     if (now - stall->since <= engine->spec.timeout)
@@ -161,6 +163,7 @@ tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti
     else
         *stall = (tutti_stall){0};
     channel->awaited = TUTTI_NOBODY;
+    channel->has_waited_long = stall->is_long;
     tutti_unlock(&lane->lock);
 
     if (status != TUTTI_OK)

@@ -54,6 +54,7 @@ typedef struct tutti_engine {
 /* A task that cannot go on keeps one of these, zeroed whenever it does. */
 typedef struct tutti_stall {
     tutti_time since;
+    bool is_long;
     const tutti_port *deserted; /* whose peer had left at the last look */
 } tutti_stall;
 

@@ -130,20 +130,31 @@ tutti_status tutti_registry_refuse(tutti_registry *registry, size_t index, const
     return refuse(registry, plugin->name, SIZE_MAX, plugin->file, reason);
 }
 
+/* People type "double_binary_tree", as the file is called, for DoubleBinaryTree. */
+static bool is_spelt(const char *name, const char *word)
+{
+    for (;; name++, word++) {
+        name += strspn(name, "_");
+        word += strspn(word, "_");
+        if (!*name || strncasecmp(name, word, 1) != 0)
+            return !*name && !*word;
+    }
+}
+
 static bool look_in(const tutti_plugin *plugin, const char *word, tutti_meaning *meaning)
 {
     *meaning = (tutti_meaning){.plugin = plugin};
     for (size_t i = 0; i < plugin->executors.count; i++)
         if (strcasecmp(plugin->executors.at[i].name, word) == 0)
             meaning->executor = &plugin->executors.at[i];
-    return meaning->executor || strcasecmp(plugin->name, word) == 0;
+    return meaning->executor || is_spelt(plugin->name, word);
 }
 
 static bool speaks_of(const char *word, const char *family)
 {
     const char *sole = strcasestr(word, "Sole");
 
-    return strcasecmp(word, family) == 0 ||
+    return is_spelt(family, word) ||
            (sole && strncasecmp(sole + strlen("Sole"), family, strlen(family)) == 0);
 }
 

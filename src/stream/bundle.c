@@ -7,13 +7,13 @@
 #include <string.h>
 
 typedef struct tutti_strand {
-    const tutti_task_kind *kind;
+    const tutti_task_kind *kind; /* NULL once it has ended */
     alignas(max_align_t) char task[TUTTI_TASK_BYTES];
 } strand;
 
 static void cancel_strand(strand *s)
 {
-    if (s->kind->cancel)
+    if (s->kind && s->kind->cancel)
         s->kind->cancel(s->task);
 }
 
@@ -41,27 +41,40 @@ static void cancel(void *task)
     free(bundle->failure);
 }
 
+static tutti_progress advance_strand(tutti_bundle *bundle, strand *s)
+{
+    tutti_status status = TUTTI_OK;
+    const tutti_progress progress = s->kind->advance(s->task, &status);
+
+    if (status != TUTTI_OK && bundle->failure->status == TUTTI_OK)
+        tutti_failure_keep(bundle->failure, status);
+    if (progress == TUTTI_FINISHED)
+        s->kind = NULL;
+    return progress;
+}
+
+/* Most tasks of a long bundle only wait for earlier ones. So while tasks end, a turn stays near the
+ * front; it looks at all as soon as none does. */
+enum { LOOKAHEAD = 256 };
+
 static tutti_progress advance(void *task, tutti_status *status)
 {
     tutti_bundle *bundle = task;
-    bool moved = false;
-    size_t left = 0;
+    bool moved = false, has_ended_one = false;
 
-    for (size_t i = 0; i < bundle->strands.count; i++) {
+    for (size_t i = bundle->first; i < bundle->strands.count; i++) {
         strand *s = &bundle->strands.at[i];
-        tutti_status own = TUTTI_OK;
-        const tutti_progress progress = s->kind->advance(s->task, &own);
+        const tutti_progress progress = s->kind ? advance_strand(bundle, s) : TUTTI_STALLED;
 
         moved |= progress != TUTTI_STALLED;
-        if (own != TUTTI_OK && bundle->failure->status == TUTTI_OK)
-            tutti_failure_keep(bundle->failure, own);
-        if (progress != TUTTI_FINISHED && left++ != i)
-            bundle->strands.at[left - 1] = *s;
+        has_ended_one |= progress == TUTTI_FINISHED;
+        bundle->first += i == bundle->first && !s->kind;
+        if (has_ended_one && s->kind && i >= bundle->first + LOOKAHEAD)
+            break;
     }
-    if (left && left < bundle->strands.count)
-        tutti_wake(); /* a task of another stream may have waited for one that has ended */
-    bundle->strands.count = left;
-    if (left)
+    if (has_ended_one)
+        tutti_wake(); /* a task of another stream may have waited for it */
+    if (bundle->first < bundle->strands.count)
         return moved ? TUTTI_MOVED : TUTTI_STALLED;
 
     if (bundle->failure && bundle->failure->status != TUTTI_OK)

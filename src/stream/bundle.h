@@ -8,6 +8,7 @@
 /* A zeroed one is empty. It is the task of tutti_bundle_kind, and fails as its first task does. */
 typedef struct tutti_bundle {
     TUTTI_ARRAY(struct tutti_strand) strands;
+    size_t first; /* that has not ended */
     tutti_failure *failure;
 } tutti_bundle;
 

@@ -18,7 +18,7 @@ struct tutti_event {
     mark *latest;
 };
 
-static tutti_pool events = TUTTI_POOL(tutti_event, "events");
+static tutti_pool events = TUTTI_POOL(tutti_event, "events", NULL);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for every event's `latest` */
 
 /* ---- Marks and their owners ---- */

@@ -30,7 +30,19 @@ struct tutti_stream {
     tutti_failure failure;
 };
 
-static tutti_pool streams = TUTTI_POOL(tutti_stream, "streams");
+static void disown_tasks(void);
+static tutti_pool streams = TUTTI_POOL(tutti_stream, "streams", disown_tasks);
+
+/* What is queued at a fork is the parent's work, which the child must neither run nor cancel. */
+static void disown_tasks(void)
+{
+    pthread_mutex_init(&streams.lock, NULL);
+    for (tutti_stream *s = tutti_stream_next(NULL); s; s = tutti_stream_next(s)) {
+        s->ended = s->submitted;
+        s->attendants = 0;
+        tutti_unlock(&s->lock);
+    }
+}
 
 static uint64_t count_of(const _Atomic uint64_t *counter)
 {

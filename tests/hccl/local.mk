@@ -42,6 +42,8 @@ HCCL_TESTS = \
 	%D%/streams \
 	%D%/forcing \
 	%D%/paths \
+	%D%/process \
+	%D%/departures \
 	%D%/readonly \
 	%D%/arguments \
 	%D%/faults \
@@ -113,3 +115,9 @@ tests_hccl_damaged_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_readonly_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_readonly_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_departures_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_departures_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_process_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_process_LDFLAGS = $(TEST_LINK)
