@@ -18,13 +18,15 @@ EXTRA_DIST = src/libtutti.map README.md docs
 
 # All of the library's code. Unit tests link this, to reach what libtutti.so hides.
 lib_libcore_la_SOURCES =
+# A small call passes through a dozen files, and inlining across them saves it a tenth.
+lib_libcore_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
 lib_libcore_la_LIBADD = -lltdl -lm
 
 lib_LTLIBRARIES = lib/libtutti.la
 lib_libtutti_la_SOURCES =
 lib_libtutti_la_LIBADD = lib/libcore.la
 # nodelete: the library's threads may outlive a dlclose.
-lib_libtutti_la_LDFLAGS = $(AM_LDFLAGS) -version-info 0:0:0 -Wl,-z,nodelete \
+lib_libtutti_la_LDFLAGS = $(AM_LDFLAGS) $(LTO_CFLAGS) -version-info 0:0:0 -Wl,-z,nodelete \
 	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/src/libtutti.map
 EXTRA_lib_libtutti_la_DEPENDENCIES = src/libtutti.map
 

@@ -9,7 +9,7 @@ tests_libtap_la_SOURCES = %D%/tap.c %D%/tap.h
 # Unit tests reach inside the library; the others use it as a program would.
 UNIT_LIBS = %D%/libtap.la lib/libcore.la
 USER_LIBS = %D%/libtap.la lib/libtutti.la -lm
-TEST_LINK = $(AM_LDFLAGS) -no-install
+TEST_LINK = $(AM_LDFLAGS) $(NO_LTO_FLAGS) -no-install
 
 include $(top_srcdir)/tests/unit/local.mk
 include $(top_srcdir)/tests/kernel/local.mk
