@@ -34,6 +34,9 @@ PKG_CHECK_MODULES([JANSSON], [jansson >= 2.7], [],
 PKG_CHECK_MODULES([SODIUM], [libsodium], [],
   [AC_MSG_ERROR([libsodium is missing; install libsodium-dev])])
 
+PKG_CHECK_MODULES([PMIX], [pmix >= 3.0], [have_pmix=yes], [have_pmix=no])
+AM_CONDITIONAL([HAVE_PMIX], [test "$have_pmix" = yes])
+
 # Only bench/compare and some tests use MPI.
 PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
@@ -46,5 +49,6 @@ AC_MSG_NOTICE([
   Tutti $PACKAGE_VERSION
   prefix      $prefix
   compiler    $CC $CFLAGS
+  PMIx        $have_pmix (for tutti_comm_init under mpirun and srun; from libpmix-dev)
   Open MPI    $have_mpi (for bench/compare and some tests; from libopenmpi-dev)
 ])

@@ -19,6 +19,7 @@ lib_libcore_la_SOURCES += \
 	%D%/net/handshake.c %D%/net/handshake.h \
 	%D%/net/interface.c %D%/net/interface.h \
 	%D%/net/whitelist.c \
+	%D%/net/wire.c %D%/net/wire.h \
 	%D%/net/local.c %D%/net/local.h
 
 lib_libcore_la_SOURCES += \
@@ -64,9 +65,13 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/call.c %D%/comm/call.h \
 	%D%/comm/card.c %D%/comm/card.h \
 	%D%/comm/comm.c %D%/comm/comm.h \
+	%D%/comm/doors.c %D%/comm/doors.h \
 	%D%/comm/join.c %D%/comm/join.h \
+	%D%/comm/launcher.c %D%/comm/launcher_plugin.h \
 	%D%/comm/meeting.c %D%/comm/meeting.h \
 	%D%/comm/options.c %D%/comm/options.h \
+	%D%/comm/roll.c %D%/comm/roll.h \
+	%D%/comm/search.c %D%/comm/search.h \
 	%D%/comm/venue.c %D%/comm/venue.h \
 	%D%/comm/visit.c
 

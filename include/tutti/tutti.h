@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* Joins the job that `tutti run` started. With no launcher, it makes a job of one rank. */
+/* Joins the job that `tutti run`, mpirun, srun or torchrun started, or that RANK, WORLD_SIZE,
+ * MASTER_ADDR and MASTER_PORT describe. With no launcher, it makes a job of one rank. */
 HcclResult tutti_comm_init(HcclComm *comm);
 
 /* Block i of the root's recvBuf gets the input of rank i. Elsewhere recvBuf may be NULL. */

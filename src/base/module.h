@@ -1,7 +1,7 @@
 /* module.h - finding and loading plugins. Any thread may call these functions.
  *
- * A file named transport-NAME.so is a transport, and any other *.so an algorithm family. A module
- * stays loaded as long as the process lives.
+ * A file named transport-NAME.so is a transport, launcher-NAME.so speaks to a launcher, and any
+ * other *.so an algorithm family. A module stays loaded as long as the process lives.
  */
 #ifndef TUTTI_BASE_MODULE_H
 #define TUTTI_BASE_MODULE_H
@@ -10,6 +10,7 @@
 #include "base/error.h"
 
 #define TUTTI_TRANSPORT_PREFIX "transport-"
+#define TUTTI_LAUNCHER_PREFIX "launcher-"
 
 typedef TUTTI_ARRAY(char *) tutti_files;
 

@@ -2,215 +2,263 @@
 #include "comm/meeting.h"
 
 #include "base/thread.h"
-#include "engine/signature.h"
+#include "comm/doors.h"
+#include "comm/roll.h"
+#include "net/wire.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/random.h>
 #include <unistd.h>
 
-enum { UNKNOWN = -1 };
+/* Beyond so many callers in the handshake, the earliest is dropped. A real guest calls again. */
+enum { MOST_UNPROVEN = 128 };
+
+typedef enum stage { UNPROVEN, PROVEN, ADMITTED, GONE } stage;
+
+typedef struct caller {
+    stage stage;
+    tutti_handshake handshake; /* with its socket */
+    bool is_this_process;
+    tutti_ip reached_at; /* if it is on another host */
+    tutti_arrival arrival;
+    size_t arrival_done, outcome_done, cards_done;
+} caller;
 
 typedef struct meeting {
-    TUTTI_ARRAY(struct pollfd) sockets; /* the listener, then the guests */
-    TUTTI_ARRAY(int) ranks;             /* for each socket */
-    int size, first_rank, arrived;
-    bool *is_here;
-    int cards; /* a file */
-    tutti_time deadline, patience;
+    tutti_secret secret;
+    tutti_doors doors;
+    TUTTI_ARRAY(caller) callers;        /* in the order in which they came */
+    TUTTI_ARRAY(struct pollfd) watched; /* has room for all callers and doors */
+    tutti_roll roll;
+    tutti_outcome outcome;
 } meeting;
 
-static bool add_socket(meeting *m, int fd)
+static void drop(caller *c)
 {
-    if (!tutti_array_reserve(&m->ranks, m->sockets.count + 1) ||
-        !tutti_array_push(&m->sockets, (struct pollfd){.fd = fd, .events = POLLIN}))
-        return false;
-    m->ranks.at[m->ranks.count++] = UNKNOWN;
-    return true;
+    close(c->handshake.socket);
+    c->stage = GONE;
 }
 
-static void drop_socket(meeting *m, size_t i)
+static void forget_the_gone(meeting *m)
 {
-    close(m->sockets.at[i].fd);
-    m->sockets.at[i] = m->sockets.at[--m->sockets.count];
-    m->ranks.at[i] = m->ranks.at[--m->ranks.count];
+    size_t kept = 0;
+
+    for (size_t i = 0; i < m->callers.count; i++)
+        if (m->callers.at[i].stage != GONE && kept++ != i)
+            m->callers.at[kept - 1] = m->callers.at[i];
+    m->callers.count = kept;
 }
 
-static tutti_status answer_door(meeting *m)
+/* Drops the earliest caller that is still in the handshake, if more than `most` are. */
+static bool thin_out(meeting *m, size_t most)
 {
-    const int fd = tutti_local_accept(m->sockets.at[0].fd);
+    caller *earliest = NULL;
+    size_t count = 0;
 
-    if (fd < 0 && (errno == EAGAIN || errno == EACCES || errno == ECONNABORTED))
-        return TUTTI_OK;
-    if (fd < 0)
-        return tutti_fail_system("let one more rank join");
-    if (add_socket(m, fd))
-        return TUTTI_OK;
-    close(fd);
-    return tutti_fail_memory("one more rank");
+    for (size_t i = 0; i < m->callers.count; i++)
+        if (m->callers.at[i].stage == UNPROVEN && count++ == 0)
+            earliest = &m->callers.at[i];
+    if (count > most)
+        drop(earliest);
+    return count > most;
 }
 
-static tutti_status expect(meeting *m, const tutti_arrival *first)
+static tutti_status hear_proof(caller *c)
 {
-    m->size = first->size;
-    m->first_rank = first->rank;
-    m->is_here = calloc((size_t)m->size, sizeof *m->is_here);
-    m->cards = memfd_create("tutti-cards", MFD_CLOEXEC);
-    if (m->cards < 0)
-        return tutti_fail_system("create shared memory");
-    return m->is_here ? TUTTI_OK : tutti_fail_memory("the list of ranks");
-}
+    const tutti_status status = tutti_handshake_advance(&c->handshake);
 
-static tutti_status admit(meeting *m, const tutti_arrival *guest)
-{
-    const tutti_status status = m->size ? TUTTI_OK : expect(m, guest);
+    if (status != TUTTI_OK && status != HCCL_E_AGAIN)
+        drop(c);
     if (status != TUTTI_OK)
-        return status;
-    if (guest->size != m->size)
-        return tutti_fail_quietly(HCCL_E_PARA,
-                                  "nRanks is %d on rank %d but %d on rank %d; give all the same",
-                                  m->size, m->first_rank, guest->size, guest->rank);
-    if (m->is_here[guest->rank])
-        return tutti_fail_quietly(
-            HCCL_E_PARA, "two callers say they are rank %d; give each its own", guest->rank);
-    if (pwrite(m->cards, &guest->card, sizeof guest->card,
-               guest->rank * (off_t)sizeof guest->card) != sizeof guest->card)
-        return tutti_fail_system("keep a rank's address");
+        return TUTTI_OK;
+    c->stage = PROVEN;
+    if (memcmp(c->handshake.purpose, &TUTTI_OWN_DIALECT, sizeof(tutti_dialect)) == 0)
+        return TUTTI_OK;
+    return tutti_fail_quietly(HCCL_E_PARA,
+                              "the ranks run different versions of Tutti; run the same on all");
+}
 
-    m->is_here[guest->rank] = true;
-    m->arrived++;
-    if (tutti_deadline(guest->patience) < m->deadline) {
-        m->deadline = tutti_deadline(guest->patience);
-        m->patience = guest->patience;
+static tutti_status hear_arrival(meeting *m, caller *c)
+{
+    const tutti_status status =
+        tutti_wire_receive(c->handshake.socket, &c->arrival, sizeof c->arrival, &c->arrival_done);
+
+    if (status == TUTTI_OK && tutti_arrival_is_sound(&c->arrival)) {
+        c->stage = ADMITTED;
+        return tutti_roll_add(&m->roll, &c->arrival);
     }
+    if (status != HCCL_E_AGAIN)
+        drop(c);
     return TUTTI_OK;
 }
 
-static bool is_sound(const tutti_arrival *guest)
+/* Whoever gives no proof or no proper card is a stranger, and is dropped without harm to the
+ * others. */
+static tutti_status listen_to(meeting *m, caller *c)
 {
-    return guest->version == TUTTI_MEETING_VERSION && guest->size <= TUTTI_MOST_RANKS &&
-           guest->rank >= 0 && guest->rank < guest->size && guest->patience >= 0 &&
-           (guest->patience == TUTTI_FOREVER || guest->patience <= INT32_MAX * TUTTI_SECOND);
-}
-
-/* Whoever sends no proper card is a stranger, and is dropped without harm to the others. */
-static tutti_status listen_to(meeting *m, size_t i)
-{
-    tutti_arrival guest;
-
-    if (m->ranks.at[i] != UNKNOWN)
+    if (c->stage == ADMITTED)
         return tutti_fail_quietly(HCCL_E_REMOTE,
                                   "rank %d left before all had joined; its own output may say why",
-                                  m->ranks.at[i]);
-    const bool has_spoken = tutti_local_receive(m->sockets.at[i].fd, &guest, sizeof guest, NULL);
-    if (has_spoken && is_sound(&guest)) {
-        m->ranks.at[i] = guest.rank;
-        return admit(m, &guest);
-    }
-    if (has_spoken || errno != EAGAIN)
-        drop_socket(m, i);
-    return TUTTI_OK;
+                                  c->arrival.rank);
+    return c->stage == UNPROVEN ? hear_proof(c) : hear_arrival(m, c);
 }
 
-static tutti_status name_absentees(const meeting *m)
+static tutti_status answer_door(meeting *m, int door)
 {
-    char list[200] = "";
+    caller c = {.handshake.secret = m->secret};
+    const int fd = tutti_doors_accept(&m->doors, door, &c.reached_at);
 
-    for (int rank = 0; rank < m->size; rank++) {
-        const size_t used = strlen(list);
-        if (m->is_here[rank])
-            continue;
-        if (used > sizeof list - 32) {
-            snprintf(list + used, sizeof list - used, ", ...");
-            break;
-        }
-        snprintf(list + used, sizeof list - used, "%srank %d", used ? ", " : "", rank);
+    if (fd < 0) { /* any other error is the caller's own */
+        const bool is_full =
+            errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS;
+        return !is_full || thin_out(m, 0) ? TUTTI_OK : tutti_fail_system("let one more rank join");
     }
-    return tutti_fail_quietly(HCCL_E_TIMEOUT,
-                              "only %d of %d ranks joined within %g s; missing: %s; see that all "
-                              "were started and got the same root info, or raise "
-                              "HCCL_CONNECT_TIMEOUT",
-                              m->arrived, m->size, tutti_seconds(m->patience), list);
+    c.handshake.socket = fd;
+    c.is_this_process = door == TUTTI_LOCAL_DOOR && tutti_local_peer_is_this_process(fd);
+    if (!tutti_array_reserve(&m->watched, m->callers.count + 1 + TUTTI_DOORS) ||
+        !tutti_array_push(&m->callers, c)) {
+        close(fd);
+        return tutti_fail_memory("one more rank");
+    }
+    thin_out(m, MOST_UNPROVEN);
+    return hear_proof(&m->callers.at[m->callers.count - 1]);
+}
+
+static bool watch(meeting *m, size_t count, tutti_time deadline)
+{
+    const struct timespec timeout = tutti_timespec(TUTTI_MAX(deadline - tutti_now(), 0));
+    return ppoll(m->watched.at, count, &timeout, NULL) >= 0 || errno == EINTR;
+}
+
+static tutti_status serve_once(meeting *m)
+{
+    const size_t count = m->callers.count;
+    tutti_status status = TUTTI_OK;
+
+    for (size_t i = 0; i < count; i++)
+        m->watched.at[i] = (struct pollfd){m->callers.at[i].handshake.socket, POLLIN, 0};
+    for (size_t door = 0; door < TUTTI_DOORS; door++)
+        m->watched.at[count + door] = (struct pollfd){m->doors.listeners[door], POLLIN, 0};
+    if (!watch(m, count + TUTTI_DOORS, m->roll.size ? m->roll.deadline : TUTTI_FOREVER))
+        return tutti_fail_system("wait for the ranks");
+
+    for (size_t i = 0; status == TUTTI_OK && i < count + TUTTI_DOORS; i++)
+        if (m->watched.at[i].revents)
+            status = i < count ? listen_to(m, &m->callers.at[i]) : answer_door(m, (int)(i - count));
+    forget_the_gone(m);
+    return status;
 }
 
 static tutti_status await_guests(meeting *m)
 {
-    tutti_status status = TUTTI_OK;
+    tutti_status status;
 
-    while (status == TUTTI_OK && (!m->size || m->arrived < m->size)) {
-        const tutti_time now = tutti_now();
-        if (now >= m->deadline)
-            return name_absentees(m);
-        const struct timespec timeout = tutti_timespec(m->deadline - now);
-        if (ppoll(m->sockets.at, m->sockets.count, &timeout, NULL) < 0 && errno != EINTR)
-            return tutti_fail_system("wait for the ranks");
-
-        for (size_t i = m->sockets.count; status == TUTTI_OK && i-- > 0;)
-            if (m->sockets.at[i].revents)
-                status = i ? listen_to(m, i) : answer_door(m);
-    }
+    while ((status = tutti_roll_judge(&m->roll, tutti_now())) == HCCL_E_AGAIN)
+        if ((status = serve_once(m)) != TUTTI_OK)
+            break;
     return status;
 }
 
-static void tell(const meeting *m, const tutti_outcome *outcome, bool this_process)
+static tutti_status tell_more(const meeting *m, caller *c)
 {
-    const tutti_attachments files = {{m->cards}, outcome->failure.status == TUTTI_OK};
+    const int fd = c->handshake.socket;
+    const tutti_status status =
+        tutti_wire_send(fd, &m->outcome, sizeof m->outcome, &c->outcome_done);
 
-    for (size_t i = 1; i < m->sockets.count; i++) {
-        const int fd = m->sockets.at[i].fd;
-        if (tutti_local_peer_is_this_process(fd) == this_process &&
-            (m->ranks.at[i] != UNKNOWN || !files.count))
-            tutti_local_send(fd, outcome, sizeof *outcome, &files);
-    }
+    if (status != TUTTI_OK || m->outcome.failure.status != TUTTI_OK)
+        return status;
+    return tutti_wire_send(fd, m->roll.cards, (size_t)m->roll.size * sizeof *m->roll.cards,
+                           &c->cards_done);
+}
+
+/* Tells the guests in this process, or those in others, as fast as each will listen. */
+static void tell(meeting *m, bool this_process)
+{
+    const tutti_time deadline = m->roll.patience ? tutti_deadline(m->roll.patience) : TUTTI_FOREVER;
+    size_t waiting;
+
+    do {
+        waiting = 0;
+        for (size_t i = 0; i < m->callers.count; i++) {
+            caller *c = &m->callers.at[i];
+            if (c->stage == GONE || c->is_this_process != this_process)
+                continue;
+            if (tell_more(m, c) == HCCL_E_AGAIN)
+                m->watched.at[waiting++] = (struct pollfd){c->handshake.socket, POLLOUT, 0};
+            else
+                drop(c);
+        }
+    } while (waiting && tutti_now() < deadline && watch(m, waiting, deadline));
+}
+
+/* Members hear of a failure even if they have not been admitted. */
+static void drop_outsiders(meeting *m)
+{
+    const stage least = m->outcome.failure.status == TUTTI_OK ? ADMITTED : PROVEN;
+
+    for (size_t i = 0; i < m->callers.count; i++)
+        if (m->callers.at[i].stage < least)
+            drop(&m->callers.at[i]);
 }
 
 static void discard(meeting *m)
 {
-    for (size_t i = 1; i < m->sockets.count; i++)
-        close(m->sockets.at[i].fd);
-    if (m->cards >= 0)
-        close(m->cards);
-    free(m->is_here);
-    free(m->ranks.at);
-    free(m->sockets.at);
+    for (size_t i = 0; i < m->callers.count; i++)
+        if (m->callers.at[i].stage != GONE)
+            drop(&m->callers.at[i]);
+    tutti_roll_free(&m->roll);
+    free(m->watched.at);
+    free(m->callers.at);
     free(m);
 }
 
 static void *host(void *argument)
 {
     meeting *m = argument;
-    tutti_outcome outcome = {0};
-    tutti_status status = await_guests(m);
+    const tutti_status status = await_guests(m);
 
-    if (status == TUTTI_OK && getentropy(outcome.id, sizeof outcome.id) != 0)
-        status = tutti_fail_system("get random numbers");
-    tutti_failure_keep(&outcome.failure, status);
-    tutti_local_stop_listening(m->sockets.at[0].fd);
-    tell(m, &outcome, false);
-    tell(m, &outcome, true); /* last, as this process may then exit */
+    tutti_failure_keep(&m->outcome.failure, status);
+    tutti_random_bytes(m->outcome.id, sizeof m->outcome.id);
+    tutti_doors_close(&m->doors);
+    drop_outsiders(m);
+    tell(m, false);
+    tell(m, true); /* last, as this process may then exit */
     discard(m);
     return NULL;
 }
 
-tutti_status tutti_meeting_open(const tutti_venue *venue)
+static tutti_status open_at(tutti_venue *venue)
 {
-    const int listener = tutti_local_listen(venue->name);
-    if (listener < 0)
-        return errno == EADDRINUSE ? HCCL_E_AGAIN : tutti_fail_system("listen for the ranks");
+    tutti_doors doors;
+    tutti_status status = tutti_doors_open(&doors, venue);
+    if (status != TUTTI_OK)
+        return status;
 
     meeting *m = malloc(sizeof *m);
     if (m)
-        *m = (meeting){.cards = -1, .deadline = TUTTI_FOREVER};
-    const tutti_status status = m && add_socket(m, listener)
-                                    ? tutti_thread_start("tutti-meeting", host, m)
-                                    : tutti_fail_memory("a meeting");
+        *m = (meeting){.secret = venue->secret, .doors = doors};
+    status = m && tutti_array_reserve(&m->watched, TUTTI_DOORS)
+                 ? tutti_thread_start("tutti-meeting", host, m)
+                 : tutti_fail_memory("a meeting");
     if (status != TUTTI_OK)
-        close(listener);
+        tutti_doors_close(&doors);
     if (status != TUTTI_OK && m)
         discard(m);
     return status;
+}
+
+tutti_status tutti_meeting_open(const tutti_venue *venue)
+{
+    tutti_venue copy = *venue;
+    return open_at(&copy);
+}
+
+tutti_status tutti_meeting_open_anywhere(tutti_venue *venue)
+{
+    *venue = (tutti_venue){.ports = 1, .was_opened = true};
+    tutti_secret_make(&venue->secret);
+    return tutti_local_new_name(venue->name) ? open_at(venue)
+                                             : tutti_fail_system("get random numbers");
 }

@@ -1,7 +1,8 @@
 /* meeting.h - where the ranks of a future communicator swap cards.
  *
- * A meeting is a local socket with a thread behind it. It ends when all ranks have come, or as soon
- * as it is clear that they will not, and then tells everybody who is there.
+ * A meeting is a local socket, and maybe a TCP one, with a thread behind them. A guest passes the
+ * handshake and sends a tutti_arrival. The meeting ends when all ranks have come, or as soon as it
+ * is clear that they will not, and then sends a tutti_outcome to everybody who is there.
  */
 #ifndef TUTTI_COMM_MEETING_H
 #define TUTTI_COMM_MEETING_H
@@ -12,6 +13,8 @@
 #include "net/local.h"
 #include "plan/topology.h"
 
+enum { TUTTI_OTHER_ADDRESSES = 7 };
+
 typedef struct tutti_venue {
     char name[TUTTI_LOCAL_NAME_BYTES];
     bool opens_on_demand; /* by whichever rank comes first */
@@ -21,7 +24,9 @@ typedef struct tutti_venue {
      * was free. With no ports it is local only. */
     tutti_ip address;
     int ports;
-    bool is_host; /* this rank opens it, where that is not done on demand or already */
+    tutti_ip other_addresses[TUTTI_OTHER_ADDRESSES]; /* of the same host, as far as they are set */
+    bool was_opened; /* before any rank knew of it; so if it is not there, it is over */
+    bool is_host;    /* this rank opens it, where that is not done on demand or already */
 
     /* What a rank table says of this rank. Otherwise zeros, and the rank finds out for itself. */
     bool is_placed;
@@ -31,16 +36,24 @@ typedef struct tutti_venue {
 } tutti_venue;
 
 /* Changes with any of these messages, the card, or the layout of shared memory. */
-#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000001)
+#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000002)
+
+/* The purpose that a guest states in the handshake. */
+typedef struct tutti_dialect {
+    uint64_t version, arrival_bytes;
+} tutti_dialect;
+
+#define TUTTI_OWN_DIALECT ((tutti_dialect){TUTTI_MEETING_VERSION, sizeof(tutti_arrival)})
 
 typedef struct tutti_arrival {
     uint64_t version;
     int32_t rank, size;
     tutti_time patience;
+    uint64_t table; /* taken from the venue */
     tutti_card card;
 } tutti_arrival;
 
-/* If it is no failure, a file with all the cards is attached. */
+/* If it is no failure, all the cards follow. */
 typedef struct tutti_outcome {
     tutti_failure failure;
     uint64_t id[2];
@@ -49,7 +62,11 @@ typedef struct tutti_outcome {
 /* HCCL_E_AGAIN, with no message, if there is one at this venue already. */
 tutti_status tutti_meeting_open(const tutti_venue *venue);
 
-/* A rank hands in its card, which waits for nobody, and later collects everybody's. */
+/* Opens one with a new name and secret, on a port that the settings allow. */
+tutti_status tutti_meeting_open_anywhere(tutti_venue *venue);
+
+/* A rank hands in its card, which waits only for the meeting to open, and later collects
+ * everybody's. */
 typedef struct tutti_visit {
     int socket, size;
     tutti_time deadline;

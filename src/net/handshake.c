@@ -1,10 +1,10 @@
 #include "net/handshake.h"
 
+#include "net/wire.h"
+
 #include <assert.h>
-#include <errno.h>
 #include <sodium.h>
 #include <string.h>
-#include <sys/socket.h>
 
 enum { NONCE_BYTES = 24, PROOF_BYTES = crypto_auth_hmacsha256_BYTES };
 
@@ -58,30 +58,18 @@ static bool is_proven(const tutti_handshake *h, const uint8_t *proof)
 /* A new socket has room for so few bytes. */
 static tutti_status say(const tutti_handshake *h, const void *message, size_t bytes)
 {
-    const ssize_t sent = send(h->socket, message, bytes, MSG_NOSIGNAL | MSG_DONTWAIT);
-
-    if (sent == (ssize_t)bytes)
-        return TUTTI_OK;
-    if (sent >= 0)
-        errno = ENOBUFS;
-    return HCCL_E_TCP_CONNECT;
+    size_t sent = 0;
+    const tutti_status status = tutti_wire_send(h->socket, message, bytes, &sent);
+    return status == TUTTI_OK ? TUTTI_OK : HCCL_E_TCP_CONNECT;
 }
 
 static tutti_status hear(tutti_handshake *h, void *message, size_t bytes)
 {
-    const ssize_t got = recv(h->socket, (char *)message + h->heard, bytes - h->heard, MSG_DONTWAIT);
+    const tutti_status status = tutti_wire_receive(h->socket, message, bytes, &h->heard);
 
-    if (got < 0)
-        return errno == EAGAIN || errno == EINTR ? HCCL_E_AGAIN : HCCL_E_TCP_CONNECT;
-    if (got == 0) {
-        errno = ECONNRESET;
-        return HCCL_E_TCP_CONNECT;
-    }
-    h->heard += (size_t)got;
-    if (h->heard < bytes)
-        return HCCL_E_AGAIN;
-    h->heard = 0;
-    return TUTTI_OK;
+    if (status == TUTTI_OK)
+        h->heard = 0;
+    return status;
 }
 
 static tutti_status challenge(tutti_handshake *h, transcript *t)

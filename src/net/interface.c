@@ -135,3 +135,19 @@ tutti_status tutti_interface_choose(const tutti_settings *settings, tutti_ip *ip
     freeifaddrs(all);
     return status;
 }
+
+void tutti_interface_list_others(const tutti_settings *settings, const tutti_ip *chosen,
+                                 tutti_ip *others, size_t room)
+{
+    struct ifaddrs *all;
+    size_t count = 0;
+    tutti_ip ip;
+
+    if (getifaddrs(&all) != 0)
+        return;
+    for (const struct ifaddrs *entry = all; entry && count < room; entry = entry->ifa_next)
+        if (read_address(entry, &ip) && rate(settings, entry, &ip) >= 0 &&
+            !tutti_ip_is_loopback(&ip) && !tutti_ip_is_same_host(&ip, chosen))
+            others[count++] = ip;
+    freeifaddrs(all);
+}

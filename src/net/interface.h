@@ -10,4 +10,9 @@ bool tutti_interface_is_named(const tutti_settings *settings);
 /* A setting that matches nothing is HCCL_E_PARA, and the message lists what there is. */
 tutti_status tutti_interface_choose(const tutti_settings *settings, tutti_ip *ip);
 
+/* Fills `others`, as far as it has room, with further addresses at which other hosts may reach
+ * this. */
+void tutti_interface_list_others(const tutti_settings *settings, const tutti_ip *chosen,
+                                 tutti_ip *others, size_t room);
+
 #endif

@@ -77,7 +77,8 @@ static tutti_status add_file(tutti_registry *registry, const char *file)
     const char *name = tutti_file_name(file);
     const tutti_plugin *plugin;
 
-    if (strncmp(name, TUTTI_TRANSPORT_PREFIX, strlen(TUTTI_TRANSPORT_PREFIX)) == 0)
+    if (strncmp(name, TUTTI_TRANSPORT_PREFIX, strlen(TUTTI_TRANSPORT_PREFIX)) == 0 ||
+        strncmp(name, TUTTI_LAUNCHER_PREFIX, strlen(TUTTI_LAUNCHER_PREFIX)) == 0)
         return TUTTI_OK;
     if (tutti_plugin_load(file, &plugin) == TUTTI_OK)
         return insert(registry, plugin);
