@@ -7,3 +7,12 @@ lib_tutti_transport_shm_la_SOURCES = \
 	src/net/local.c
 lib_tutti_transport_shm_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 lib_tutti_transport_shm_la_LDFLAGS = $(PLUGIN_LINK)
+
+pkglib_LTLIBRARIES += lib/tutti/transport-tcp.la
+lib_tutti_transport_tcp_la_SOURCES = \
+	%D%/tcp/endpoint.c \
+	%D%/tcp/link.h \
+	%D%/tcp/receive.c \
+	%D%/tcp/send.c
+lib_tutti_transport_tcp_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+lib_tutti_transport_tcp_la_LDFLAGS = $(PLUGIN_LINK)

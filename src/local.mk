@@ -20,6 +20,7 @@ lib_libcore_la_SOURCES += \
 	%D%/net/interface.c %D%/net/interface.h \
 	%D%/net/whitelist.c \
 	%D%/net/wire.c %D%/net/wire.h \
+	%D%/net/switchboard.c %D%/net/switchboard.h \
 	%D%/net/local.c %D%/net/local.h
 
 lib_libcore_la_SOURCES += \
@@ -72,6 +73,7 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/options.c %D%/comm/options.h \
 	%D%/comm/roll.c %D%/comm/roll.h \
 	%D%/comm/search.c %D%/comm/search.h \
+	%D%/comm/roster.c %D%/comm/roster.h \
 	%D%/comm/venue.c %D%/comm/venue.h \
 	%D%/comm/visit.c
 

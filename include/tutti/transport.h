@@ -19,7 +19,8 @@ extern "C" {
 typedef struct tutti_endpoint tutti_endpoint;
 typedef struct tutti_link tutti_link;
 
-/* Where a process can be reached. */
+/* Where a rank can be reached. Within a host it is what `start` made; on a network it is for
+ * `connect` of the services. */
 typedef struct tutti_address {
     char bytes[64];
 } tutti_address;
@@ -33,6 +34,7 @@ typedef struct tutti_lane_spec {
     uint64_t id[2]; /* the same on all ranks, and no other lane's */
     int rank, size;
     size_t most_bytes; /* of staging memory for this rank; the same on all */
+    void *network;     /* the library's own */
 } tutti_lane_spec;
 
 /* Where the sender builds a packet. */
@@ -64,10 +66,22 @@ typedef struct tutti_services {
     /* The file behind aclrtMalloc, and where it is mapped. False if this process should neither
      * share its own nor map its peers'. */
     bool (*share_arena)(int *fd, const char **base, size_t *bytes);
+
+    /* For network transports. Both ranks call `connect` until it is not HCCL_E_AGAIN, and then own
+     * a non-blocking TCP socket whose other end has proved that it belongs to the job. A link may
+     * have several, numbered from 0. `hang_up` drops those that were never fetched. */
+    HcclResult (*connect)(const tutti_lane_spec *spec, int peer, const tutti_address *address,
+                          int index, int *socket);
+    void (*hang_up)(const tutti_lane_spec *spec);
+    void (*watch)(int fd, bool reading, bool writing); /* `wake`, once, when it is ready */
 } tutti_services;
 
 typedef struct tutti_transport {
     uint32_t abi;
+
+    /* It joins hosts. Its loans are then used by every executor, and a call also waits until all
+     * that it has posted "is repaid", that is, no longer needs this process to get there. */
+    bool is_network;
     const char *name, *help;
 
     /* Called for each communicator, from any thread. */
@@ -87,7 +101,8 @@ typedef struct tutti_transport {
                           tutti_link **link);
     bool (*has_left)(tutti_link *link); /* asked only while something waits for the peer */
 
-    /* A claim that is not posted lapses at the next. A common room is posted to all its links. */
+    /* A claim that is not posted lapses at the next. A common room is posted to all its links;
+     * `claim_common` may be NULL. */
     HcclResult (*claim)(tutti_link *link, size_t wanted, tutti_room *room);
     HcclResult (*claim_common)(tutti_link *const *links, size_t count, size_t wanted,
                                tutti_room *room);
@@ -99,9 +114,16 @@ typedef struct tutti_transport {
     bool (*is_repaid)(tutti_link *link);
 
     /* The oldest packet, which may be read until the next `release` or `flush`. Either fails if it
-     * is a loan that was called back. */
+     * is a loan that was called back. A packet may come as several, cut at multiples of 16 bytes.
+     */
     HcclResult (*peek)(tutti_link *link, tutti_packet *packet);
     HcclResult (*release)(tutti_link *link);
+
+    /* May be NULL. Moves some bytes of the oldest packet straight to where they belong, and
+     * releases them. HCCL_E_NOT_FOUND, with no message, leaves a packet with another tag to `peek`.
+     */
+    HcclResult (*read)(tutti_link *link, const tutti_tag *tag, void *into, size_t most,
+                       size_t *got);
 
     /* Makes sure that the peers learn of all that was posted, lent and released. */
     void (*flush)(tutti_endpoint *endpoint);

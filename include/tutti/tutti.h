@@ -26,7 +26,8 @@ const char *tutti_comm_last_algorithm(HcclComm comm);
 typedef enum tutti_path {
     TUTTI_PATH_INLINE, /* beside the flag that announces it */
     TUTTI_PATH_STAGED, /* through a shared slot */
-    TUTTI_PATH_DIRECT  /* read by the peer from where it lay */
+    TUTTI_PATH_DIRECT, /* read by the peer from where it lay */
+    TUTTI_PATH_NETWORK /* by a transport between hosts */
 } tutti_path;
 
 /* Stores how many bytes this rank has sent by one path. */

@@ -41,6 +41,7 @@ typedef struct tutti_settings {
     const char *plugin_path;
     const char *soc_name;
     const char *transports;
+    const char *host_id, *pod_id;
 
     const char *interface_ip, *interface_names;
     int socket_family;

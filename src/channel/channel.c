@@ -5,25 +5,30 @@
 /* Below this, copying takes less time than waiting for a loan's receipt. */
 enum { LEAST_LOAN = 4 << 10 };
 
-void tutti_channel_init(tutti_channel *channel, const tutti_transport *transport,
-                        const tutti_lane_spec *spec, const tutti_address *addresses)
+/* And below this, less than the system call that fetches a header apart from its payload. */
+enum { LEAST_READ = 32 << 10 };
+
+void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
+                        const tutti_route *routes)
 {
-    *channel = (tutti_channel){.transport = transport,
-                               .spec = *spec,
-                               .addresses = addresses,
-                               .awaited = TUTTI_NOBODY,
-                               .stranger.peer = TUTTI_NOBODY};
+    *channel = (tutti_channel){
+        .spec = *spec, .routes = routes, .awaited = TUTTI_NOBODY, .stranger.peer = TUTTI_NOBODY};
+    for (int peer = 0; peer < spec->size; peer++)
+        channel->ways[routes[peer].transport->is_network].transport = routes[peer].transport;
 }
 
 void tutti_channel_leave(tutti_channel *channel)
 {
-    channel->transport->leave(&channel->spec, channel->endpoint);
+    for (int i = 0; i < 2; i++)
+        if (channel->ways[i].transport)
+            channel->ways[i].transport->leave(&channel->spec, channel->ways[i].endpoint);
 }
 
 void tutti_channel_close(tutti_channel *channel)
 {
-    if (channel->endpoint)
-        channel->transport->close(channel->endpoint);
+    for (int i = 0; i < 2; i++)
+        if (channel->ways[i].endpoint)
+            channel->ways[i].transport->close(channel->ways[i].endpoint);
     free(channel->ports);
     free((void *)channel->links);
 }
@@ -40,37 +45,45 @@ static bool succeeded(tutti_channel *channel, int peer, tutti_status status)
     return false;
 }
 
-static tutti_status open_endpoint(tutti_channel *channel)
+static tutti_status make_ports(tutti_channel *channel)
 {
     const size_t size = (size_t)channel->spec.size;
 
-    if (channel->status != TUTTI_OK)
-        return channel->status;
-    channel->ports = calloc(size, sizeof *channel->ports);
     channel->links = (tutti_link **)calloc(size, sizeof(tutti_link *));
-    if (!channel->ports || !channel->links)
+    channel->ports = channel->links ? calloc(size, sizeof *channel->ports) : NULL;
+    if (!channel->ports)
         return tutti_fail_memory("a channel");
-    return channel->transport->open(&channel->spec, &channel->endpoint);
+    for (size_t peer = 0; peer < size; peer++)
+        channel->ports[peer].transport = channel->routes[peer].transport;
+    return TUTTI_OK;
+}
+
+static tutti_status open_link(tutti_channel *channel, int peer)
+{
+    const tutti_route *route = &channel->routes[peer];
+    tutti_endpoint **endpoint = &channel->ways[route->transport->is_network].endpoint;
+    tutti_status status = channel->ports ? TUTTI_OK : make_ports(channel);
+
+    if (status == TUTTI_OK && !*endpoint)
+        status = route->transport->open(&channel->spec, endpoint);
+    if (status == TUTTI_OK)
+        status =
+            route->transport->connect(*endpoint, peer, &route->address, &channel->ports[peer].link);
+    if (status == TUTTI_OK)
+        channel->ports[peer].is_connected = true;
+    return status;
 }
 
 bool tutti_channel_connect(tutti_channel *channel, int peer)
 {
-    if (!channel->endpoint && !succeeded(channel, peer, open_endpoint(channel)))
-        return false;
-
-    tutti_port *port = &channel->ports[peer];
-    if (!port->is_connected)
-        port->is_connected =
-            succeeded(channel, peer,
-                      channel->transport->connect(channel->endpoint, peer,
-                                                  &channel->addresses[peer], &port->link));
-    return port->is_connected;
+    return (channel->ports && channel->ports[peer].is_connected) ||
+           succeeded(channel, peer, open_link(channel, peer));
 }
 
 bool tutti_channel_has_left(const tutti_channel *channel, int peer)
 {
     tutti_link *link = channel->ports[peer].link;
-    return link && channel->transport->has_left(link);
+    return link && channel->ports[peer].transport->has_left(link);
 }
 
 /* There is one writer, so this needs no atomic addition. */
@@ -80,10 +93,18 @@ static void count_traffic(tutti_channel *channel, tutti_path path, size_t bytes)
     atomic_store_explicit(&channel->traffic[path], before + bytes, memory_order_relaxed);
 }
 
+static void note_debt(tutti_channel *channel, tutti_port *port)
+{
+    channel->debtors += !port->has_loans;
+    port->has_loans = true;
+}
+
 static void post(tutti_channel *channel, tutti_port *port)
 {
-    channel->transport->post(port->link, &port->room, port->filled, &port->tag);
+    port->transport->post(port->link, &port->room, port->filled, &port->tag);
     count_traffic(channel, port->room.path, port->filled);
+    if (port->room.path == TUTTI_PATH_NETWORK)
+        note_debt(channel, port);
     port->filled = 0;
     if (channel->unposted == port)
         channel->unposted = NULL;
@@ -111,7 +132,7 @@ bool tutti_channel_reserve(tutti_channel *channel, int peer, const tutti_tag *ta
     if (port->filled && (is_cramped || port->tag.words[0] != full_tag.words[0]))
         post(channel, port);
     if (!port->filled &&
-        !succeeded(channel, peer, channel->transport->claim(port->link, wanted, &port->room)))
+        !succeeded(channel, peer, port->transport->claim(port->link, wanted, &port->room)))
         return false;
 
     port->tag = full_tag;
@@ -124,12 +145,15 @@ bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size
                                   const tutti_tag *tag, size_t wanted, tutti_view *view)
 {
     tutti_room room;
+    const tutti_transport *transport = channel->ports[peers[0]].transport;
 
     post_what_waits(channel);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (channel->ports[peers[i]].transport != transport || !transport->claim_common)
+            return false;
         channel->links[i] = channel->ports[peers[i]].link;
-    const tutti_status status =
-        channel->transport->claim_common(channel->links, count, wanted, &room);
+    }
+    const tutti_status status = transport->claim_common(channel->links, count, wanted, &room);
     if (status == HCCL_E_AGAIN || !succeeded(channel, peers[0], status))
         return false;
 
@@ -155,10 +179,13 @@ void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool m
     }
 }
 
-bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes)
+bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes,
+                            bool wishes)
 {
-    return bytes >= LEAST_LOAN &&
-           channel->transport->reaches(channel->ports[peer].link, data, bytes);
+    const tutti_port *port = &channel->ports[peer];
+
+    return bytes >= LEAST_LOAN && (wishes || port->transport->is_network) &&
+           port->transport->reaches(port->link, data, bytes);
 }
 
 bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, const void *data,
@@ -167,10 +194,11 @@ bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, 
     tutti_port *port = &channel->ports[peer];
 
     post_what_waits(channel);
-    if (!succeeded(channel, peer, channel->transport->lend(port->link, data, bytes, tag)))
+    if (!succeeded(channel, peer, port->transport->lend(port->link, data, bytes, tag)))
         return false;
-    port->has_loans = true;
-    count_traffic(channel, TUTTI_PATH_DIRECT, bytes);
+    note_debt(channel, port);
+    count_traffic(channel, port->transport->is_network ? TUTTI_PATH_NETWORK : TUTTI_PATH_DIRECT,
+                  bytes);
     return true;
 }
 
@@ -178,8 +206,10 @@ bool tutti_channel_is_repaid(tutti_channel *channel, int peer)
 {
     tutti_port *port = &channel->ports[peer];
 
-    if (port->has_loans)
-        port->has_loans = !channel->transport->is_repaid(port->link);
+    if (port->has_loans && port->transport->is_repaid(port->link)) {
+        port->has_loans = false;
+        channel->debtors--;
+    }
     return succeeded(channel, peer, port->has_loans ? HCCL_E_AGAIN : TUTTI_OK);
 }
 
@@ -189,7 +219,7 @@ bool tutti_channel_peek(tutti_channel *channel, int peer, const tutti_tag *expec
     tutti_port *port = &channel->ports[peer];
     tutti_packet packet;
 
-    if (!succeeded(channel, peer, channel->transport->peek(port->link, &packet)))
+    if (!succeeded(channel, peer, port->transport->peek(port->link, &packet)))
         return false;
     if ((packet.tag.words[0] & ~TUTTI_TAG_WIDE) != expected->words[0] ||
         packet.tag.words[1] != expected->words[1]) {
@@ -211,12 +241,34 @@ void tutti_channel_consume(tutti_channel *channel, int peer, size_t bytes)
     if (port->consumed < port->arrived)
         return;
     port->consumed = 0;
-    succeeded(channel, peer, channel->transport->release(port->link));
+    succeeded(channel, peer, port->transport->release(port->link));
+}
+
+tutti_status tutti_channel_read(tutti_channel *channel, int peer, const tutti_tag *expected,
+                                void *into, size_t most, size_t *got)
+{
+    const tutti_port *port = &channel->ports[peer];
+
+    if (!port->transport->read || port->consumed || most < LEAST_READ)
+        return HCCL_E_NOT_FOUND;
+    const tutti_status status = port->transport->read(port->link, expected, into, most, got);
+    if (status != HCCL_E_NOT_FOUND)
+        succeeded(channel, peer, status);
+    return status;
+}
+
+bool tutti_channel_settle(tutti_channel *channel)
+{
+    post_what_waits(channel);
+    for (int peer = 0; channel->debtors && peer < channel->spec.size; peer++)
+        tutti_channel_is_repaid(channel, peer);
+    return !channel->debtors;
 }
 
 void tutti_channel_flush(tutti_channel *channel)
 {
     post_what_waits(channel);
-    if (channel->endpoint)
-        channel->transport->flush(channel->endpoint);
+    for (int i = 0; i < 2; i++)
+        if (channel->ways[i].endpoint)
+            channel->ways[i].transport->flush(channel->ways[i].endpoint);
 }

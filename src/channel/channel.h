@@ -14,12 +14,19 @@
 
 #include <stdatomic.h>
 
-enum { TUTTI_NOBODY = -1, TUTTI_PATHS = TUTTI_PATH_DIRECT + 1 };
+enum { TUTTI_NOBODY = -1, TUTTI_PATHS = TUTTI_PATH_NETWORK + 1 };
 
 /* The channel's own bit in a tag: the packet holds wide elements. */
 #define TUTTI_TAG_WIDE UINT64_C(1)
 
+/* How one peer is reached. A channel's routes name at most one transport of each kind. */
+typedef struct tutti_route {
+    const tutti_transport *transport;
+    tutti_address address;
+} tutti_route;
+
 typedef struct tutti_port {
+    const tutti_transport *transport;
     tutti_link *link;
     bool is_connected, has_loans;
     size_t consumed, arrived; /* bytes of the oldest packet */
@@ -29,13 +36,16 @@ typedef struct tutti_port {
 } tutti_port;
 
 typedef struct tutti_channel {
-    const tutti_transport *transport;
     tutti_lane_spec spec;
-    const tutti_address *addresses; /* by rank; not the channel's */
-    tutti_endpoint *endpoint;       /* opened with the first link */
-    tutti_port *ports;              /* by rank */
-    tutti_link **links;             /* room for a list of them */
-    tutti_port *unposted;           /* has a packet that awaits more bytes */
+    const tutti_route *routes; /* by rank; not the channel's */
+    struct {
+        const tutti_transport *transport;
+        tutti_endpoint *endpoint; /* opened with the first link */
+    } ways[2];                    /* within the host, and the network */
+    int debtors;                  /* ports with loans */
+    tutti_port *ports;            /* by rank */
+    tutti_link **links;           /* room for a list of them */
+    tutti_port *unposted;         /* has a packet that awaits more bytes */
 
     tutti_status status;
     int awaited;          /* the first peer that held something up since this was reset */
@@ -54,8 +64,8 @@ typedef struct tutti_view {
     bool wide;
 } tutti_view;
 
-void tutti_channel_init(tutti_channel *channel, const tutti_transport *transport,
-                        const tutti_lane_spec *spec, const tutti_address *addresses);
+void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
+                        const tutti_route *routes);
 void tutti_channel_leave(tutti_channel *channel); /* calls back loans, and tells the peers */
 void tutti_channel_close(tutti_channel *channel); /* after leaving */
 
@@ -74,8 +84,9 @@ void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool m
 bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size_t count,
                                   const tutti_tag *tag, size_t wanted, tutti_view *view);
 
-/* Whether lending is possible, and worth it. */
-bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes);
+/* Whether lending is possible, and worth it. Within a host it is only if the caller `wishes`. */
+bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes,
+                            bool wishes);
 bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, const void *data,
                         size_t bytes);
 bool tutti_channel_is_repaid(tutti_channel *channel, int peer);
@@ -84,6 +95,14 @@ bool tutti_channel_is_repaid(tutti_channel *channel, int peer);
 bool tutti_channel_peek(tutti_channel *channel, int peer, const tutti_tag *expected,
                         tutti_view *view);
 void tutti_channel_consume(tutti_channel *channel, int peer, size_t bytes);
+
+/* Receives some narrow bytes straight into place, which spares a copy. HCCL_E_NOT_FOUND if it is
+ * for tutti_channel_peek to do; any other failure stands for false. */
+tutti_status tutti_channel_read(tutti_channel *channel, int peer, const tutti_tag *expected,
+                                void *into, size_t most, size_t *got);
+
+/* Whether all that has been sent can do without this rank. */
+bool tutti_channel_settle(tutti_channel *channel);
 
 void tutti_channel_flush(tutti_channel *channel);
 

@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "base/wait.h"
 #include "channel/arena.h"
+#include "net/switchboard.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +34,29 @@ static bool share_arena(int *fd, const char **base, size_t *bytes)
     return true;
 }
 
+tutti_address tutti_address_of_ip(const tutti_ip *ip)
+{
+    tutti_address address = {0};
+
+    memcpy(address.bytes, ip, sizeof *ip);
+    return address;
+}
+
+static HcclResult connect_to(const tutti_lane_spec *spec, int peer, const tutti_address *address,
+                             int index, int *socket)
+{
+    const tutti_line line = {{spec->id[0], spec->id[1]}, spec->rank, peer, index};
+    tutti_ip ip;
+
+    memcpy(&ip, address->bytes, sizeof ip);
+    return tutti_switchboard_connect(spec->network, &line, &ip, socket);
+}
+
+static void hang_up(const tutti_lane_spec *spec)
+{
+    tutti_switchboard_hang_up(spec->network, spec->id, spec->rank);
+}
+
 static const tutti_services services = {
     .report = tutti_report,
     .report_errno = tutti_report_errno,
@@ -41,6 +65,9 @@ static const tutti_services services = {
     .share_bell = tutti_bell_share,
     .ring = ring,
     .share_arena = share_arena,
+    .connect = connect_to,
+    .hang_up = hang_up,
+    .watch = tutti_switchboard_watch,
 };
 
 tutti_status tutti_transport_load(const char *file, const tutti_transport **transport)
@@ -78,33 +105,47 @@ static const tutti_transport *load_named(const tutti_files *files, const char *n
     return NULL;
 }
 
-static const tutti_transport *load_first(const tutti_files *files, const char *names)
+static bool adds_to(const tutti_offer *offer, const tutti_transport *transport)
 {
-    static const char separators[] = ", \t\r\n";
-    const tutti_transport *transport = NULL;
-
-    while (!transport && *(names += strspn(names, separators))) {
-        const size_t length = strcspn(names, separators);
-        transport = load_named(files, names, length);
-        names += length;
-    }
-    return transport;
+    for (int i = 0; i < offer->count; i++)
+        if (offer->transports[i] == transport ||
+            (!offer->transports[i]->is_network && !transport->is_network))
+            return false;
+    return offer->count < TUTTI_MOST_TRANSPORTS;
 }
 
-tutti_status tutti_transport_start(const tutti_settings *settings,
-                                   const tutti_transport **transport, tutti_address *own)
+static tutti_status start_each(const tutti_files *files, const char *names, tutti_offer *offer)
+{
+    static const char separators[] = ", \t\r\n";
+    tutti_status status = TUTTI_OK;
+
+    while (status == TUTTI_OK && *(names += strspn(names, separators))) {
+        const size_t length = strcspn(names, separators);
+        const tutti_transport *transport = load_named(files, names, length);
+        tutti_address unused;
+
+        names += length;
+        if (!transport || !adds_to(offer, transport))
+            continue;
+        offer->transports[offer->count++] = transport;
+        status = transport->start(&services, transport->is_network ? &unused : &offer->local);
+    }
+    return status;
+}
+
+tutti_status tutti_transports_start(const tutti_settings *settings, tutti_offer *offer)
 {
     tutti_files files;
-    const tutti_status status = tutti_modules_list(settings->plugin_path, &files);
+    tutti_status status = tutti_modules_list(settings->plugin_path, &files);
 
-    *transport = load_first(&files, settings->transports);
+    *offer = (tutti_offer){0};
+    if (status == TUTTI_OK)
+        status = start_each(&files, settings->transports, offer);
     tutti_files_free(&files);
-    if (status != TUTTI_OK)
-        return status;
-    if (!*transport)
+    if (status == TUTTI_OK && !offer->count)
         return tutti_fail(HCCL_E_PARA,
                           "TUTTI_TRANSPORTS is \"%.200s\", but no such transport can be loaded; "
                           "`tutti info` lists those that are installed",
                           settings->transports);
-    return (*transport)->start(&services, own);
+    return status;
 }

@@ -3,15 +3,27 @@
 #define TUTTI_CHANNEL_TRANSPORTS_H
 
 #include "base/settings.h"
+#include "net/address.h"
 
 #include <tutti/transport.h>
+
+enum { TUTTI_MOST_TRANSPORTS = 4 };
+
+/* The transports that a rank can use, the best first. At most one is for within a host. */
+typedef struct tutti_offer {
+    const tutti_transport *transports[TUTTI_MOST_TRANSPORTS];
+    int count;
+    tutti_address local; /* that one's address */
+} tutti_offer;
 
 /* HCCL_E_AGAIN if the file is not named like a transport. Any failure is quiet, and its message
  * completes "FILE is not used: ...". */
 tutti_status tutti_transport_load(const char *file, const tutti_transport **transport);
 
-/* Starts the first transport that the settings allow. */
-tutti_status tutti_transport_start(const tutti_settings *settings,
-                                   const tutti_transport **transport, tutti_address *own);
+/* Starts those that the settings allow. It fails if there is none. */
+tutti_status tutti_transports_start(const tutti_settings *settings, tutti_offer *offer);
+
+/* What a network transport is given as its peer's address. */
+tutti_address tutti_address_of_ip(const tutti_ip *ip);
 
 #endif

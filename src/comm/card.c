@@ -15,17 +15,14 @@ static uint64_t hash_of_forced(const tutti_meaning *forced)
     return hash;
 }
 
-void tutti_card_fill(tutti_card *card, const tutti_address *address, const tutti_options *options,
-                     const tutti_registry *registry, const tutti_meaning *forced)
+void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti_registry *registry,
+                     const tutti_meaning *forced)
 {
-    *card = (tutti_card){
-        .address = *address,
-        .buffer_mib = options->buffer_mib,
-        .mode = (int32_t)options->mode,
-        .is_strict = options->determinism == TUTTI_DETERMINISM_STRICT,
-        .family_count = (uint32_t)registry->plugins.count,
-        .forced = hash_of_forced(forced),
-    };
+    card->buffer_mib = options->buffer_mib;
+    card->mode = (int32_t)options->mode;
+    card->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
+    card->family_count = (uint32_t)registry->plugins.count;
+    card->forced = hash_of_forced(forced);
     if (sched_getaffinity(0, sizeof card->cpus, &card->cpus) != 0) /* more CPUs than a set holds */
         memset(&card->cpus, 0xff, sizeof card->cpus);
     for (size_t i = 0; i < registry->plugins.count; i++)
@@ -64,11 +61,39 @@ static const char *find_difference(const tutti_card *a, const tutti_card *b)
     return a->forced != b->forced ? "HCCL_ALGO or hcclAlgo" : NULL;
 }
 
+/* 0 unless `first` is the first rank of its machine. */
+static int64_t cpus_in_proportion(const tutti_card *cards, int size, int first)
+{
+    cpu_set_t cpus;
+    int ranks = 0;
+
+    CPU_ZERO(&cpus);
+    for (int rank = 0; rank < size; rank++) {
+        if (cards[rank].where.kernel != cards[first].where.kernel)
+            continue;
+        if (rank < first)
+            return 0;
+        CPU_OR(&cpus, &cpus, &cards[rank].cpus);
+        ranks++;
+    }
+    return TUTTI_MAX((int64_t)CPU_COUNT(&cpus) * size / TUTTI_MAX(ranks, 1), 1);
+}
+
+static int count_cpus(const tutti_card *cards, int size)
+{
+    int64_t least = INT32_MAX;
+
+    for (int rank = 0; rank < size; rank++) {
+        const int64_t cpus = cpus_in_proportion(cards, size, rank);
+        least = cpus ? TUTTI_MIN(least, cpus) : least;
+    }
+    return (int)least;
+}
+
 tutti_status tutti_cards_agree(const tutti_card *cards, int size, tutti_registry *registry,
                                tutti_agreement *agreement)
 {
-    cpu_set_t cpus = cards[0].cpus;
-
+    agreement->cpus = count_cpus(cards, size);
     agreement->buffer_mib = cards[0].buffer_mib;
     for (int rank = 0; rank < size; rank++) {
         const char *setting = find_difference(&cards[0], &cards[rank]);
@@ -78,9 +103,7 @@ tutti_status tutti_cards_agree(const tutti_card *cards, int size, tutti_registry
         const tutti_status status = keep_common_families(&cards[rank], rank, registry);
         if (status != TUTTI_OK)
             return status;
-        CPU_OR(&cpus, &cpus, &cards[rank].cpus);
         agreement->buffer_mib = TUTTI_MIN(agreement->buffer_mib, cards[rank].buffer_mib);
     }
-    agreement->cpus = TUTTI_MAX(CPU_COUNT(&cpus), 1);
     return TUTTI_OK;
 }

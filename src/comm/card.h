@@ -3,14 +3,15 @@
 #define TUTTI_COMM_CARD_H
 
 #include "comm/options.h"
+#include "comm/roster.h"
 #include "select/registry.h"
-
-#include <tutti/transport.h>
 
 #include <sched.h>
 
 typedef struct tutti_card {
-    tutti_address address;
+    tutti_whereabouts where;
+    tutti_ip ip;      /* at which it listens for other hosts */
+    bool ip_is_guess; /* no setting and no table has named it, so the meeting may know better */
     cpu_set_t cpus;
     int32_t buffer_mib, mode, is_strict;
     uint32_t family_count;
@@ -19,12 +20,13 @@ typedef struct tutti_card {
 } tutti_card;
 
 typedef struct tutti_agreement {
-    int cpus;       /* that the ranks may use, all together */
+    int cpus;       /* that the ranks would have, were all machines as crowded as the worst */
     int buffer_mib; /* the smallest of theirs */
 } tutti_agreement;
 
-void tutti_card_fill(tutti_card *card, const tutti_address *address, const tutti_options *options,
-                     const tutti_registry *registry, const tutti_meaning *forced);
+/* Fills in all but the first three members. */
+void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti_registry *registry,
+                     const tutti_meaning *forced);
 
 /* Drops from the registry what some rank lacks. Settings that must be equal, and are not, fail
  * alike on every rank. */

@@ -72,9 +72,11 @@ static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     const tutti_mode mode = spec->options->mode;
     tutti_machine machine = {.ranks = comm->size, .cpus = spec->cpus};
+    const tutti_roster *roster = &comm->roster;
 
-    spec->engine.transport->measure(&spec->engine.lane, &machine.packet_bytes,
-                                    &machine.window_bytes);
+    (roster->network ? roster->network : roster->local)
+        ->measure(&spec->engine.lane, &machine.packet_bytes, &machine.window_bytes);
+    machine.network_layer = roster->local ? 1 : 0;
     comm->selector = (tutti_selector){.registry = spec->registry, .machine = machine, .mode = mode};
     if (mode > TUTTI_MODE_AIV && !atomic_flag_test_and_set(&has_warned))
         tutti_log(TUTTI_LOG_WARN, "there is no %s engine; the cheaper of HOST and AIV runs instead",
@@ -118,9 +120,16 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     spec->engine.name = comm->name;
     spec->engine.namer = tutti_executor_name;
     spec->engine.timeout = options->exec_timeout;
+    comm->roster = spec->roster;
+    spec->engine.routes = comm->roster.routes;
+    if (!comm->roster.network)
+        spec->engine.lane.network = NULL;
     set_up_selector(comm, spec);
 
     tutti_status status = name_it(comm, spec);
+    if (status == TUTTI_OK)
+        status =
+            tutti_topology_make(comm->roster.places, comm->size, &comm->selector.machine.topology);
     if (status == TUTTI_OK)
         status = tutti_comm_force(comm, options->algorithm, options->algorithm_origin);
     if (status == TUTTI_OK) /* a forked child may have streams, but not their thread */
@@ -130,11 +139,21 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     return status;
 }
 
+static void forget_ranks(tutti_comm *comm)
+{
+    tutti_topology topology = comm->selector.machine.topology;
+
+    tutti_selector_close(&comm->selector);
+    tutti_topology_free(&topology);
+    tutti_roster_free(&comm->roster);
+}
+
 tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
 {
     tutti_comm *comm = tutti_pool_take(&comms);
     if (!comm) {
         tutti_registry_close(&spec->registry);
+        tutti_roster_free(&spec->roster);
         return HCCL_E_OOM;
     }
 
@@ -144,7 +163,7 @@ tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
         tutti_wait_count_crowd(is_crowded(comm));
         *handle = tutti_pool_publish(&comm->pooled);
     } else {
-        tutti_selector_close(&comm->selector);
+        forget_ranks(comm);
         tutti_pool_give_back(&comms, &comm->pooled);
     }
     pthread_mutex_unlock(&names_lock);
@@ -154,11 +173,12 @@ tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
 static void log_summary(const tutti_comm *comm)
 {
     tutti_log(TUTTI_LOG_INFO,
-              "rank %d of \"%s\" sent %" PRIu64 " bytes inline, %" PRIu64 " staged and %" PRIu64
-              " direct, and made %zu plans",
+              "rank %d of \"%s\" sent %" PRIu64 " bytes inline, %" PRIu64 " staged, %" PRIu64
+              " direct and %" PRIu64 " over the network, and made %zu plans",
               comm->rank, comm->name, tutti_engine_traffic(comm->engine, TUTTI_PATH_INLINE),
               tutti_engine_traffic(comm->engine, TUTTI_PATH_STAGED),
-              tutti_engine_traffic(comm->engine, TUTTI_PATH_DIRECT), comm->engine->plans.count);
+              tutti_engine_traffic(comm->engine, TUTTI_PATH_DIRECT),
+              tutti_engine_traffic(comm->engine, TUTTI_PATH_NETWORK), comm->engine->plans.count);
 }
 
 tutti_status tutti_comm_destroy(HcclComm handle)
@@ -179,7 +199,7 @@ tutti_status tutti_comm_destroy(HcclComm handle)
     tutti_message_restore(&saved);
 
     tutti_wait_count_crowd(-is_crowded(comm));
-    tutti_selector_close(&comm->selector);
+    forget_ranks(comm);
     free(comm->offspring.at);
     memset(&comm->offspring, 0, sizeof comm->offspring);
     tutti_comm_unlock(comm);

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "comm/call.h"
 #include "comm/options.h"
+#include "comm/roster.h"
 #include "engine/engine.h"
 #include "select/selector.h"
 
@@ -28,6 +29,7 @@ typedef struct tutti_comm {
     tutti_ancestor ancestor; /* itself, unless it was split off */
     atomic_bool is_strict;
     tutti_engine *engine;
+    tutti_roster roster;
     tutti_selector selector;
     tutti_memo memos[TUTTI_OPERATORS];
     const char *last_algorithm;
@@ -36,11 +38,12 @@ typedef struct tutti_comm {
 } tutti_comm;
 
 /* Makes a communicator of what its ranks have agreed on. The engine's spec lacks only what the
- * options give. It takes the registry over, even if it fails. */
+ * options and the roster give. It takes registry and roster over, even if it fails. */
 typedef struct tutti_comm_spec {
     tutti_engine_spec engine;
     const tutti_options *options;
     tutti_registry registry;
+    tutti_roster roster;
     const tutti_comm *parent; /* or NULL */
     int device, cpus;
 } tutti_comm_spec;
@@ -56,6 +59,11 @@ tutti_comm *tutti_comm_try_lock(HcclComm handle);
 static inline void tutti_comm_unlock(tutti_comm *comm)
 {
     tutti_unlock(&comm->lock);
+}
+
+static inline tutti_ip tutti_comm_ip_of(const tutti_comm *comm, int rank)
+{
+    return comm->roster.ips[rank];
 }
 
 tutti_status tutti_comm_destroy(HcclComm handle);

@@ -1,7 +1,7 @@
 #include "comm/join.h"
 
 #include "base/hash.h"
-#include "channel/transports.h"
+#include "net/switchboard.h"
 #include "stream/device.h"
 
 #include <inttypes.h>
@@ -15,34 +15,87 @@ struct tutti_joining {
     tutti_arrival arrival;
     tutti_visit visit;
     tutti_card *cards;
-    tutti_address *addresses;
+    tutti_offer offer;
 };
 
 static void discard(tutti_joining *j)
 {
     tutti_registry_close(&j->spec.registry);
-    free(j->addresses);
+    tutti_roster_free(&j->spec.roster);
+    tutti_switchboard_release(j->spec.engine.lane.network);
     free(j->cards);
     free(j);
 }
 
 /* A bad name is best refused before the others are kept waiting. */
-static tutti_status fill_card(tutti_joining *j, const tutti_address *address)
+static tutti_status fill_card(tutti_joining *j)
 {
     tutti_selector trial = {.registry = j->spec.registry};
     const tutti_status status =
         tutti_force(&trial, j->options.algorithm, j->options.algorithm_origin);
 
-    tutti_card_fill(&j->arrival.card, address, &j->options, &j->spec.registry, trial.forced);
+    tutti_card_fill(&j->arrival.card, &j->options, &j->spec.registry, trial.forced);
     return status;
 }
 
+static int count_networks(const tutti_offer *offer)
+{
+    int count = 0;
+
+    for (int i = 0; i < offer->count; i++)
+        count += offer->transports[i]->is_network;
+    return count;
+}
+
+static void withdraw_networks(tutti_offer *offer)
+{
+    const tutti_offer all = *offer;
+
+    offer->count = 0;
+    for (int i = 0; i < all.count; i++)
+        if (!all.transports[i]->is_network)
+            offer->transports[offer->count++] = all.transports[i];
+}
+
+/* Whether other hosts take part is not known yet. So a rank that cannot listen goes on without, if
+ * it has a local transport and no setting is at fault. With no venue, all ranks are in this
+ * process. */
+static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *settings,
+                                     const tutti_venue *venue)
+{
+    tutti_card *card = &j->arrival.card;
+    const bool has_local = count_networks(&j->offer) < j->offer.count;
+    tutti_secret secret = venue ? venue->secret : (tutti_secret){0};
+    tutti_switchboard *board = NULL;
+    bool is_everywhere = false;
+    tutti_status status = TUTTI_OK;
+
+    if (!venue && getentropy(&secret, sizeof secret) != 0)
+        return tutti_fail_system("get random numbers");
+    if (count_networks(&j->offer) && (!has_local || (venue && j->arrival.size > 1)))
+        status = tutti_switchboard_open(settings, &secret, &board, &card->ip, &is_everywhere);
+    if (status == HCCL_E_PARA || (status != TUTTI_OK && !has_local))
+        return status;
+    if (!board)
+        withdraw_networks(&j->offer);
+
+    j->spec.engine.lane.network = board;
+    tutti_whereabouts_find(settings, venue && venue->is_placed ? &venue->place : NULL, &j->offer,
+                           &card->where);
+    card->where.listens_everywhere = card->ip_is_guess = is_everywhere;
+    if (is_everywhere && venue && tutti_ip_is_set(&venue->own_address)) {
+        memcpy(card->ip.bytes, venue->own_address.bytes, sizeof card->ip.bytes);
+        card->ip_is_guess = false;
+    }
+    return TUTTI_OK;
+}
+
 /* Does all that needs no other rank. */
-static tutti_status prepare(tutti_joining *j, const HcclCommConfig *config)
+static tutti_status prepare(tutti_joining *j, const tutti_venue *venue,
+                            const HcclCommConfig *config)
 {
     const tutti_saved_message saved = tutti_message_save();
     tutti_settings settings;
-    tutti_address address;
 
     tutti_status status = tutti_settings_read(&settings);
     if (status == TUTTI_OK)
@@ -50,11 +103,13 @@ static tutti_status prepare(tutti_joining *j, const HcclCommConfig *config)
     if (status == TUTTI_OK)
         status = tutti_kernels_find(settings.isa, &j->spec.engine.kernels);
     if (status == TUTTI_OK)
-        status = tutti_transport_start(&settings, &j->spec.engine.transport, &address);
+        status = tutti_transports_start(&settings, &j->offer);
+    if (status == TUTTI_OK)
+        status = find_whereabouts(j, &settings, venue);
     if (status == TUTTI_OK)
         status = tutti_registry_open(&j->spec.registry, settings.plugin_path);
     if (status == TUTTI_OK)
-        status = fill_card(j, &address);
+        status = fill_card(j);
     if (status != TUTTI_OK)
         return status;
 
@@ -63,22 +118,22 @@ static tutti_status prepare(tutti_joining *j, const HcclCommConfig *config)
     return TUTTI_OK;
 }
 
-static tutti_status start(int rank, int size, const HcclCommConfig *config, tutti_joining **result)
+static tutti_status start(const tutti_venue *venue, int rank, int size,
+                          const HcclCommConfig *config, tutti_joining **result)
 {
     tutti_joining *j = calloc(1, sizeof *j);
     if (!j)
         return tutti_fail_memory("a communicator");
 
     j->cards = calloc((size_t)size, sizeof *j->cards);
-    j->addresses = calloc((size_t)size, sizeof *j->addresses);
     j->arrival = (tutti_arrival){TUTTI_MEETING_VERSION, .rank = rank, .size = size};
     j->spec = (tutti_comm_spec){
-        .engine = {.lane = {.rank = rank, .size = size}, .addresses = j->addresses},
+        .engine.lane = {.rank = rank, .size = size},
         .options = &j->options,
         .device = tutti_device_in_use(),
     };
     const tutti_status status =
-        j->cards && j->addresses ? prepare(j, config) : tutti_fail_memory("a communicator");
+        j->cards ? prepare(j, venue, config) : tutti_fail_memory("a communicator");
     if (status == TUTTI_OK)
         *result = j;
     else
@@ -94,28 +149,32 @@ static tutti_status agree(tutti_joining *j)
     if (status != TUTTI_OK)
         return status;
 
-    for (int rank = 0; rank < j->arrival.size; rank++)
-        j->addresses[rank] = j->cards[rank].address;
     j->spec.cpus = agreement.cpus;
     j->spec.engine.lane.most_bytes = (size_t)agreement.buffer_mib << 20;
-    return TUTTI_OK;
+    return tutti_roster_make(&j->spec.roster, j->cards, j->arrival.size, j->arrival.rank,
+                             &j->offer);
 }
 
-/* Makes a communicator with a registry of its own. */
-static tutti_status create(tutti_comm_spec spec, const tutti_registry *registry, HcclComm *handle)
+/* Makes a communicator with copies of a registry and of some or all entries of a roster. */
+static tutti_status create(tutti_comm_spec spec, const tutti_registry *registry,
+                           const tutti_roster *roster, const uint32_t *members, HcclComm *handle)
 {
-    const tutti_status status = tutti_registry_copy(&spec.registry, registry);
+    spec.registry = (tutti_registry){0};
+    tutti_status status = tutti_roster_copy(&spec.roster, roster, members, spec.engine.lane.size);
 
+    if (status == TUTTI_OK)
+        status = tutti_registry_copy(&spec.registry, registry);
     if (status == TUTTI_OK)
         return tutti_comm_create(&spec, handle);
     tutti_registry_close(&spec.registry);
+    tutti_roster_free(&spec.roster);
     return status;
 }
 
 tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
                               const HcclCommConfig *config, tutti_joining **joining)
 {
-    tutti_status status = start(rank, size, config, joining);
+    tutti_status status = start(venue, rank, size, config, joining);
     if (status != TUTTI_OK)
         return status;
 
@@ -132,7 +191,7 @@ tutti_status tutti_join_end(tutti_joining *j, HcclComm *handle)
     if (status == TUTTI_OK)
         status = agree(j);
     if (status == TUTTI_OK)
-        status = create(j->spec, &j->spec.registry, handle);
+        status = create(j->spec, &j->spec.registry, &j->spec.roster, NULL, handle);
     discard(j);
     return status;
 }
@@ -146,7 +205,7 @@ static tutti_status create_all(tutti_joining *j, const int32_t *devices, HcclCom
     for (int rank = 0; status == TUTTI_OK && rank < size; rank++) {
         j->spec.engine.lane.rank = rank;
         j->spec.device = devices[rank];
-        status = create(j->spec, &j->spec.registry, &made[rank]);
+        status = create(j->spec, &j->spec.registry, &j->spec.roster, NULL, &made[rank]);
     }
     for (int rank = 0; made && rank < size && made[rank]; rank++) {
         if (status == TUTTI_OK)
@@ -161,7 +220,7 @@ static tutti_status create_all(tutti_joining *j, const int32_t *devices, HcclCom
 tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles)
 {
     tutti_joining *j;
-    tutti_status status = start(0, size, NULL, &j);
+    tutti_status status = start(NULL, 0, size, NULL, &j);
     if (status != TUTTI_OK)
         return status;
 
@@ -218,8 +277,7 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
     if (status != TUTTI_OK)
         return status;
     tutti_offspring *offspring = find_offspring(parent, members, size, number);
-    tutti_address *addresses = offspring ? calloc((size_t)size, sizeof *addresses) : NULL;
-    if (!addresses)
+    if (!offspring)
         return tutti_fail_memory("a communicator");
 
     /* The members still share their CPUs with the parent's other ranks. */
@@ -230,17 +288,14 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
         .device = parent->device,
         .cpus = (int)TUTTI_MAX((int64_t)parent->selector.machine.cpus * size / parent->size, 1),
     };
-    for (int i = 0; i < size; i++)
-        addresses[i] = spec.engine.addresses[members[i]];
-    spec.engine.addresses = addresses;
     spec.engine.lane = (tutti_lane_spec){
         .id = {tutti_hash(TUTTI_HASH_START, offspring, sizeof *offspring), spec.engine.lane.id[1]},
         .rank = rank,
         .size = size,
         .most_bytes = (size_t)options.buffer_mib << 20,
+        .network = spec.engine.lane.network,
     };
-    status = create(spec, &parent->selector.registry, handle);
+    status = create(spec, &parent->selector.registry, &parent->roster, members, handle);
     offspring->count += status == TUTTI_OK;
-    free(addresses);
     return status;
 }

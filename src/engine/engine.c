@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "base/wait.h"
+#include "net/switchboard.h"
 
 #include <inttypes.h>
 #include <sched.h>
@@ -14,7 +15,7 @@ static void init_lane(tutti_lane *lane, const tutti_engine_spec *spec, uint64_t 
     tutti_lane_spec own = spec->lane;
 
     own.id[1] += number;
-    tutti_channel_init(&lane->channel, spec->transport, &own, spec->addresses);
+    tutti_channel_init(&lane->channel, &own, spec->routes);
 }
 
 static uint64_t last_level_cache_bytes(void)
@@ -27,20 +28,21 @@ tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **r
 {
     const size_t size = (size_t)spec->lane.size;
     tutti_engine *engine = calloc(1, sizeof *engine);
-    tutti_address *addresses = calloc(size, sizeof *addresses);
+    tutti_route *routes = calloc(size, sizeof *routes);
     tutti_queue *queues = calloc(2 * size, sizeof *queues);
 
-    if (!engine || !addresses || !queues) {
+    if (!engine || !routes || !queues) {
         free(queues);
-        free(addresses);
+        free(routes);
         free(engine);
         return tutti_fail_memory("a communicator");
     }
     snprintf(engine->name, sizeof engine->name, "%s", spec->name);
     engine->spec = *spec;
     engine->spec.name = engine->name;
-    engine->spec.addresses = memcpy(addresses, spec->addresses, size * sizeof *addresses);
+    engine->spec.routes = memcpy(routes, spec->routes, size * sizeof *routes);
     engine->users = 1;
+    tutti_switchboard_hold(spec->lane.network);
     init_lane(&engine->collectives, &engine->spec, 0);
     init_lane(&engine->transfers, &engine->spec, 1);
     engine->run = (tutti_run){.channel = &engine->collectives.channel, .kernels = spec->kernels};
@@ -62,10 +64,11 @@ void tutti_engine_release(tutti_engine *engine)
         return;
     tutti_channel_close(&engine->collectives.channel);
     tutti_channel_close(&engine->transfers.channel);
+    tutti_switchboard_release(engine->spec.lane.network);
     tutti_run_free(&engine->run);
     tutti_plan_cache_clear(&engine->plans);
     free(engine->sends);
-    free((void *)engine->spec.addresses);
+    free((void *)engine->spec.routes);
     free(engine);
 }
 

@@ -13,9 +13,8 @@
 
 typedef struct tutti_engine_spec {
     const char *name;
-    tutti_lane_spec lane; /* the lanes' ids are made from this one */
-    const tutti_transport *transport;
-    const tutti_address *addresses; /* by rank */
+    tutti_lane_spec lane;      /* the lanes' ids are made from this one */
+    const tutti_route *routes; /* by rank */
     const tutti_kernels *kernels;
     tutti_executor_namer *namer;
     tutti_time timeout;
@@ -58,7 +57,7 @@ typedef struct tutti_stall {
     const tutti_port *deserted; /* whose peer had left at the last look */
 } tutti_stall;
 
-/* The caller is its first user. Name and addresses are copied. */
+/* The caller is its first user. Name and routes are copied, and the lane's network is held. */
 tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **result);
 void tutti_engine_hold(tutti_engine *engine);
 void tutti_engine_release(tutti_engine *engine);

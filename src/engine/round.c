@@ -102,11 +102,12 @@ static bool would_lend(const round *r, const tutti_task *send)
 {
     const tutti_run *run = r->run;
     const tutti_operand *source = sources_of(run, send);
+    const bool wishes =
+        run->is_direct && !(source->space == TUTTI_OUTPUT && run->job->bypass_cache);
 
-    return run->is_direct && source->space != TUTTI_SCRATCH &&
-           !(source->space == TUTTI_OUTPUT && run->job->bypass_cache) &&
+    return source->space != TUTTI_SCRATCH &&
            tutti_channel_can_lend(run->channel, send->sink.index, address_of(r, source),
-                                  bytes_left(r));
+                                  bytes_left(r), wishes);
 }
 
 /* What this call will overwrite must be repaid first. Other loans can wait until its end. */
@@ -126,10 +127,29 @@ static bool lend(const round *r, int number)
 
     if (!tutti_channel_lend(run->channel, r->task->sink.index, &run->tag, data, bytes_left(r)))
         return false;
-    run->has_lent = true;
     run->done.at[number] = r->length;
     settle(r, number);
     return true;
+}
+
+/* A network can put what it receives where it belongs. Returns as tutti_channel_read does. */
+static tutti_status receive_in_place(const round *r, int number)
+{
+    tutti_run *run = r->run;
+    const tutti_operand *source = sources_of(run, r->task), *sink = &r->task->sink;
+    size_t bytes;
+
+    if (r->task->source_count > 1 || source->space != TUTTI_PEER ||
+        run->shifts[sink->wide] != run->shifts[0])
+        return HCCL_E_NOT_FOUND;
+    const tutti_status status = tutti_channel_read(run->channel, source->index, &run->tag,
+                                                   address_of(r, sink), bytes_left(r), &bytes);
+    if (status == TUTTI_OK) {
+        const uint64_t done = r->done + (bytes >> run->shifts[0]);
+        run->done.at[number] = done == r->length ? TUTTI_ENDED : done;
+        run->budget -= TUTTI_MIN(run->budget, bytes);
+    }
+    return status;
 }
 
 /* ---- Sinks ---- */
@@ -317,6 +337,9 @@ bool tutti_run_round(tutti_run *run, int number)
         return settle(&r, number);
     if (r.task->sink.space == TUTTI_PEER && would_lend(&r, r.task))
         return lend(&r, number);
+    const tutti_status in_place = receive_in_place(&r, number);
+    if (in_place != HCCL_E_NOT_FOUND)
+        return in_place == TUTTI_OK;
 
     r.count = TUTTI_MIN(r.length - r.done, (uint64_t)MOST_BYTES >> run->shifts[0]);
     if (!gather_sources(&r) || !gather_sinks(&r, number))

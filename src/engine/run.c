@@ -61,7 +61,7 @@ tutti_status tutti_run_start(tutti_run *run)
     run->shifts[1] =
         run->traits->reduces ? (unsigned)__builtin_ctz(job->type->wide_bytes) : run->shifts[0];
     run->tag = tutti_tag_of(&job->signature);
-    run->has_lent = run->has_set_out = false;
+    run->has_set_out = false;
     run->first = 0;
     if ((run->plan != job->plan && !take_up(run, job->plan)) ||
         (job->plan->scratch_slots && !make_scratch(run)))
@@ -100,14 +100,6 @@ static bool sweep(tutti_run *run)
     return moved;
 }
 
-static bool is_repaid(tutti_run *run)
-{
-    for (size_t i = 0; run->has_lent && i < run->plan->peers.count; i++)
-        if (!tutti_channel_is_repaid(run->channel, run->plan->peers.at[i]))
-            return false;
-    return true;
-}
-
 /* Does whatever comes next: a sweep, a new pass, or collecting the loans. */
 static tutti_progress proceed(tutti_run *run)
 {
@@ -121,7 +113,7 @@ static tutti_progress proceed(tutti_run *run)
         start_pass(run, run->pass_start + run->job->tile, 0);
         return TUTTI_MOVED;
     }
-    return is_repaid(run) ? TUTTI_FINISHED : TUTTI_STALLED;
+    return tutti_channel_settle(run->channel) ? TUTTI_FINISHED : TUTTI_STALLED;
 }
 
 /* A running peer answers in less time than it takes to hand the task back and pick it up again, so
@@ -186,7 +178,7 @@ tutti_progress tutti_run_advance(tutti_run *run)
         if (run->connected < run->plan->peers.count && !connect_peers(run))
             return TUTTI_STALLED;
         sprint_if_small(run);
-        if (run->first == run->task_count)
+        if (run->first == run->task_count && tutti_channel_settle(run->channel))
             return TUTTI_FINISHED;
         start_pass(run, 0, run->first);
         run->has_set_out = true;

@@ -51,7 +51,6 @@ typedef struct tutti_run {
     tutti_fold_kernel *fold;
     unsigned shifts[2]; /* from elements to bytes: narrow, wide */
     tutti_tag tag;
-    bool has_lent;
     bool has_set_out; /* its links are connected, and its first pass has begun */
 
     uint64_t pass_start;        /* an element of every block */

@@ -31,7 +31,7 @@ static bool send_some(tutti_transfer *task, tutti_channel *channel, const tutti_
     size_t bytes = task->bytes - task->done;
     tutti_view view = {0};
 
-    if (tutti_channel_can_lend(channel, task->peer, data, bytes)) {
+    if (tutti_channel_can_lend(channel, task->peer, data, bytes, true)) {
         if (!tutti_channel_lend(channel, task->peer, tag, data, bytes))
             return false;
     } else {
@@ -50,7 +50,14 @@ static bool receive_some(tutti_transfer *task, tutti_channel *channel, const tut
     const tutti_sink sink = {.data = task->data + task->done,
                              .bypass_cache = 2 * task->bytes >= task->engine->cached_bytes};
     tutti_view view;
+    size_t got;
 
+    const tutti_status in_place =
+        tutti_channel_read(channel, task->peer, tag, sink.data, task->bytes - task->done, &got);
+    if (in_place == TUTTI_OK)
+        task->done += got;
+    if (in_place != HCCL_E_NOT_FOUND)
+        return in_place == TUTTI_OK;
     if (!tutti_channel_peek(channel, task->peer, tag, &view))
         return false;
     const size_t bytes = TUTTI_MIN(TUTTI_MIN(task->bytes - task->done, view.bytes), BYTES_PER_TURN);

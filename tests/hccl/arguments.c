@@ -166,7 +166,7 @@ static void queries_on_bad_handles(rank *self)
 
 static void queries_with_bad_arguments(rank *self)
 {
-    const int unknown_path = TUTTI_PATH_DIRECT + 1;
+    const int unknown_path = TUTTI_PATH_NETWORK + 1;
     uint64_t bytes;
 
     expect_failure(HcclGetRankSize(self->comm, NULL), HCCL_E_PTR, "NULL");

@@ -183,6 +183,27 @@ static void forget_settings(void)
     }
 }
 
+/* `layout` has a character for each rank, and is repeated if it is too short. */
+static void set_by_rank(const char *name, const char *layout, int id)
+{
+    if (*layout)
+        setenv(name, (char[]){layout[(size_t)id % strlen(layout)], '\0'}, 1);
+}
+
+static void set_up_environment(int id)
+{
+    char transports[64] = "", hosts[MOST_RANKS + 1] = "", pods[MOST_RANKS + 1] = "";
+    const char *cluster = getenv("TUTTI_TEST_CLUSTER");
+
+    if (cluster)
+        sscanf(cluster, "%63s %16s %16s", transports, hosts, pods);
+    forget_settings();
+    setenv("HCCL_SOCKET_IFNAME", "=lo", 1);
+    setenv("TUTTI_TRANSPORTS", transports, 1);
+    set_by_rank("TUTTI_HOST_ID", hosts, id);
+    set_by_rank("HCCL_LOGIC_SUPERPOD_ID", pods, id);
+}
+
 static _Noreturn void run_process(int id, FILE *out, FILE *log)
 {
     const job *spec = &board->spec;
@@ -194,7 +215,7 @@ static _Noreturn void run_process(int id, FILE *out, FILE *log)
     /* Fresh pages for every buffer would take most of the time. */
     mallopt(M_MMAP_THRESHOLD, 32 * MIB);
     mallopt(M_TRIM_THRESHOLD, 128 * MIB);
-    forget_settings();
+    set_up_environment(id);
     if (spec->setting.name)
         setenv(spec->setting.name, spec->setting.value, 1);
 

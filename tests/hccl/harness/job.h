@@ -5,6 +5,8 @@
  *
  *   TUTTI_TEST_SEED=N      draws other random numbers
  *   TUTTI_TEST_ONLY=TEXT   skips the jobs whose promise lacks TEXT; the rest draw the same numbers
+ *   TUTTI_TEST_CLUSTER="TRANSPORTS [HOSTS [PODS]]"
+ *                          spreads ranks that are processes: "shm,tcp aab" has rank 2 on host b
  */
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H

@@ -1,0 +1,157 @@
+#include "comm/roster.h"
+
+#include "base/hash.h"
+#include "comm/card.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Host names prove nothing: containers of one machine differ in them, and clones share them. */
+static uint64_t identify_kernel(void)
+{
+    char id[256] = "";
+    const int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0 || read(fd, id, sizeof id - 1) <= 0)
+        gethostname(id, sizeof id - 1);
+    if (fd >= 0)
+        close(fd);
+    return tutti_hash_text(TUTTI_HASH_START, id);
+}
+
+static uint64_t identify_network(uint64_t kernel)
+{
+    struct stat space = {0};
+
+    stat("/proc/thread-self/ns/net", &space);
+    return tutti_hash(kernel, &space.st_ino, sizeof space.st_ino);
+}
+
+static uint64_t hash_of(const tutti_transport *transport)
+{
+    return tutti_hash_text(TUTTI_HASH_START, transport->name);
+}
+
+void tutti_whereabouts_find(const tutti_settings *settings, const tutti_place *given,
+                            const tutti_offer *offer, tutti_whereabouts *own)
+{
+    const uid_t user = geteuid();
+
+    *own = (tutti_whereabouts){.kernel = identify_kernel(), .local = offer->local};
+    own->network = identify_network(own->kernel);
+    if (given)
+        own->place = *given;
+    else if (*settings->pod_id)
+        own->place.keys[1] = tutti_hash_text(TUTTI_HASH_START, settings->pod_id);
+
+    /* Ranks share a host only if they can hand each other memory. */
+    uint64_t host = tutti_hash(own->network, &user, sizeof user);
+    host = tutti_hash_text(host, settings->host_id);
+    own->place.keys[0] = tutti_hash(host, &own->place.keys[0], sizeof host);
+    for (int i = 0; i < offer->count; i++)
+        own->transports[i] = hash_of(offer->transports[i]);
+}
+
+static tutti_status make_room(tutti_roster *roster, int size)
+{
+    *roster = (tutti_roster){
+        .places = calloc((size_t)size, sizeof *roster->places),
+        .ips = calloc((size_t)size, sizeof *roster->ips),
+        .routes = calloc((size_t)size, sizeof *roster->routes),
+    };
+    return roster->places && roster->ips && roster->routes ? TUTTI_OK
+                                                           : tutti_fail_memory("a communicator");
+}
+
+static bool offers(const tutti_card *card, uint64_t transport)
+{
+    for (int i = 0; i < TUTTI_MOST_TRANSPORTS; i++)
+        if (card->where.transports[i] == transport)
+            return true;
+    return false;
+}
+
+/* In the order of rank 0's offer, as the others' may differ. */
+static const tutti_transport *find_common(const tutti_card *cards, int size,
+                                          const tutti_offer *offer, bool is_network)
+{
+    for (int i = 0; i < TUTTI_MOST_TRANSPORTS; i++) {
+        const uint64_t wanted = cards[0].where.transports[i];
+        int rank = 0;
+
+        while (rank < size && offers(&cards[rank], wanted))
+            rank++;
+        for (int k = 0; rank == size && k < offer->count; k++)
+            if (hash_of(offer->transports[k]) == wanted &&
+                offer->transports[k]->is_network == is_network)
+                return offer->transports[k];
+    }
+    return NULL;
+}
+
+static tutti_route route_to(const tutti_roster *roster, const tutti_card *own,
+                            const tutti_card *peer)
+{
+    tutti_ip ip = peer->ip;
+
+    if (roster->local && memcmp(&own->where.place, &peer->where.place, sizeof(tutti_place)) == 0)
+        return (tutti_route){roster->local, peer->where.local};
+    if (peer->where.listens_everywhere && peer->where.network == own->where.network) {
+        tutti_ip_parse("127.0.0.1", &ip);
+        ip.port = peer->ip.port;
+    }
+    return (tutti_route){roster->network, tutti_address_of_ip(&ip)};
+}
+
+tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, int size, int rank,
+                               const tutti_offer *offer)
+{
+    const tutti_status status = make_room(roster, size);
+    if (status != TUTTI_OK)
+        return status;
+
+    bool needs_network = false;
+    roster->local = find_common(cards, size, offer, false);
+    roster->network = find_common(cards, size, offer, true);
+    for (int peer = 0; peer < size; peer++) {
+        roster->places[peer] = cards[peer].where.place;
+        roster->ips[peer] = cards[peer].ip;
+        roster->routes[peer] = route_to(roster, &cards[rank], &cards[peer]);
+        if (!roster->routes[peer].transport)
+            return tutti_fail(HCCL_E_NOT_SUPPORT,
+                              "no transport that all ranks offer joins rank %d to rank %d%s; allow "
+                              "tcp in TUTTI_TRANSPORTS on every rank, and see that each can listen",
+                              rank, peer, roster->local ? ", which is on another host" : "");
+        needs_network |= roster->routes[peer].transport->is_network;
+    }
+    if (!needs_network)
+        roster->network = NULL;
+    return TUTTI_OK;
+}
+
+tutti_status tutti_roster_copy(tutti_roster *copy, const tutti_roster *roster,
+                               const uint32_t *members, int size)
+{
+    const tutti_status status = make_room(copy, size);
+
+    copy->local = roster->local;
+    for (int i = 0; status == TUTTI_OK && i < size; i++) {
+        const uint32_t member = members ? members[i] : (uint32_t)i;
+        copy->places[i] = roster->places[member];
+        copy->ips[i] = roster->ips[member];
+        copy->routes[i] = roster->routes[member];
+        if (copy->routes[i].transport->is_network)
+            copy->network = roster->network;
+    }
+    return status;
+}
+
+void tutti_roster_free(tutti_roster *roster)
+{
+    free(roster->places);
+    free(roster->ips);
+    free(roster->routes);
+    *roster = (tutti_roster){0};
+}

@@ -1,0 +1,409 @@
+#include "net/switchboard.h"
+
+#include "base/array.h"
+#include "base/thread.h"
+#include "base/wait.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+static_assert(sizeof(tutti_line) <= TUTTI_PURPOSE_BYTES, "a handshake carries a line");
+
+/* The lower rank dials. The higher one now and then dials too, to see that its peer still lives. */
+enum { PROBE = -1, WATCHED = -1 };
+#define PROBE_PERIOD (500 * TUTTI_MILLISECOND)
+
+/* A crowd of silent strangers pushes out the oldest caller, so a member dials more than once. */
+enum { MOST_UNKNOWN_CALLERS = 256, MOST_DIALS = 8 };
+
+struct tutti_switchboard {
+    int users, listener;
+    tutti_secret secret;
+    tutti_whitelist whitelist;
+    struct tutti_switchboard *next;
+};
+
+typedef enum call_state { SHAKING, READY, FAILED } call_state;
+
+typedef struct call {
+    tutti_switchboard *board;
+    tutti_line line; /* of an incoming call, known only once it is ready */
+    call_state state;
+    int error, dials;
+    tutti_time dialled_at;
+    tutti_handshake handshake; /* its socket is -1 after a failure */
+    struct call *next;
+} call;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows */
+static int poller = -1;
+static tutti_switchboard *boards;
+static call *calls; /* the newest first */
+
+static bool listen_to(int fd)
+{
+    struct epoll_event event = {.events = EPOLLIN, .data.fd = fd};
+    return epoll_ctl(poller, EPOLL_CTL_ADD, fd, &event) == 0;
+}
+
+static void stop_listening_to(int fd)
+{
+    epoll_ctl(poller, EPOLL_CTL_DEL, fd, NULL);
+}
+
+static void close_socket(call *c)
+{
+    if (c->handshake.socket >= 0) {
+        stop_listening_to(c->handshake.socket);
+        close(c->handshake.socket);
+    }
+    c->handshake.socket = -1;
+}
+
+static void drop(call *c)
+{
+    call **place = &calls;
+
+    while (*place != c)
+        place = &(*place)->next;
+    *place = c->next;
+    close_socket(c);
+    free(c);
+}
+
+static call *add_call(tutti_switchboard *board)
+{
+    call *c = malloc(sizeof *c);
+
+    if (c) {
+        *c = (call){.board = board, .handshake.socket = -1, .next = calls};
+        calls = c;
+    }
+    return c;
+}
+
+static bool is_unknown(const call *c)
+{
+    return !c->handshake.dials && c->state == SHAKING;
+}
+
+/* ---- The thread ---- */
+
+static void admit(call *c)
+{
+    tutti_line callers;
+
+    memcpy(&callers, c->handshake.purpose, sizeof callers);
+    c->line =
+        (tutti_line){{callers.id[0], callers.id[1]}, callers.peer, callers.rank, callers.index};
+    if (callers.index == PROBE)
+        drop(c);
+}
+
+static void shake(call *c)
+{
+    const tutti_status status = tutti_handshake_advance(&c->handshake);
+
+    if (status == HCCL_E_AGAIN)
+        return;
+    c->error = status == HCCL_E_TCP_CONNECT ? errno : EACCES;
+    c->state = status == TUTTI_OK ? READY : FAILED;
+    stop_listening_to(c->handshake.socket);
+    if (c->state == FAILED || c->line.index == PROBE)
+        close_socket(c);
+    if (!c->handshake.dials && c->state == FAILED)
+        drop(c);
+    else if (!c->handshake.dials)
+        admit(c);
+    tutti_wake();
+}
+
+static void make_room_for_caller(void)
+{
+    call *oldest = NULL;
+    int unknown = 0;
+
+    for (call *c = calls; c; c = c->next) {
+        unknown += is_unknown(c);
+        oldest = is_unknown(c) ? c : oldest;
+    }
+    if (unknown >= MOST_UNKNOWN_CALLERS)
+        drop(oldest);
+}
+
+/* False if descriptors have run out. */
+static bool answer(tutti_switchboard *board)
+{
+    tutti_ip caller;
+    const int socket = tutti_tcp_accept(board->listener, &caller);
+    if (socket < 0)
+        return errno != EMFILE && errno != ENFILE;
+
+    make_room_for_caller();
+    call *c = tutti_whitelist_admits(&board->whitelist, &caller) && listen_to(socket)
+                  ? add_call(board)
+                  : NULL;
+    if (!c) {
+        close(socket);
+        return true;
+    }
+    c->handshake = (tutti_handshake){.socket = socket, .secret = board->secret};
+    shake(c);
+    return true;
+}
+
+static bool attend_to(int fd)
+{
+    for (tutti_switchboard *board = boards; board; board = board->next)
+        if (board->listener == fd)
+            return answer(board);
+    for (call *c = calls; c; c = c->next) {
+        if (c->state == SHAKING && c->handshake.socket == fd) {
+            shake(c);
+            break;
+        }
+    }
+    return true;
+}
+
+static void *serve(void *unused)
+{
+    for (struct epoll_event event;;) {
+        const int ready = epoll_wait(poller, &event, 1, -1);
+
+        if (ready < 0 && errno != EINTR)
+            return unused; /* the program has closed our descriptor */
+        if (ready == 1 && event.data.fd == WATCHED) {
+            tutti_wake();
+        } else if (ready == 1) {
+            pthread_mutex_lock(&lock);
+            const bool can_go_on = attend_to(event.data.fd);
+            pthread_mutex_unlock(&lock);
+            if (!can_go_on)
+                usleep(10000);
+        }
+    }
+}
+
+/* A forked child must not answer for its parent, nor keep its ports open. */
+static void close_in_child(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    if (poller >= 0)
+        close(poller);
+    poller = -1;
+    for (tutti_switchboard *board = boards; board; board = board->next) {
+        if (board->listener >= 0)
+            close(board->listener);
+        board->listener = -1;
+    }
+    while (calls)
+        drop(calls);
+}
+
+static tutti_status start_thread(void)
+{
+    static bool watches_forks;
+
+    if (!watches_forks)
+        pthread_atfork(NULL, NULL, close_in_child);
+    watches_forks = true;
+    if (poller >= 0)
+        return TUTTI_OK;
+    poller = epoll_create1(EPOLL_CLOEXEC);
+    if (poller < 0)
+        return tutti_fail_system("wait for connections");
+
+    const tutti_status status = tutti_thread_start("tutti-net", serve, NULL);
+    if (status != TUTTI_OK) {
+        close(poller);
+        poller = -1;
+    }
+    return status;
+}
+
+/* ---- Boards ---- */
+
+static void discard(tutti_switchboard *board)
+{
+    if (board->listener >= 0) {
+        stop_listening_to(board->listener);
+        close(board->listener);
+    }
+    tutti_whitelist_free(&board->whitelist);
+    free(board);
+}
+
+tutti_status tutti_switchboard_open(const tutti_settings *settings, const tutti_secret *secret,
+                                    tutti_switchboard **result, tutti_ip *own, bool *is_everywhere)
+{
+    tutti_switchboard *board = malloc(sizeof *board);
+    if (!board)
+        return tutti_fail_memory("a listener");
+
+    *board = (tutti_switchboard){.users = 1, .listener = -1, .secret = *secret};
+    tutti_status status = tutti_whitelist_read(settings, &board->whitelist);
+    if (status == TUTTI_OK)
+        status = tutti_tcp_listen(settings, &board->listener, own, is_everywhere);
+
+    pthread_mutex_lock(&lock);
+    if (status == TUTTI_OK)
+        status = start_thread();
+    if (status == TUTTI_OK && !listen_to(board->listener))
+        status = tutti_fail_system("wait for connections");
+    if (status == TUTTI_OK) {
+        board->next = boards;
+        *result = boards = board;
+    } else {
+        discard(board);
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void tutti_switchboard_hold(tutti_switchboard *board)
+{
+    pthread_mutex_lock(&lock);
+    if (board)
+        board->users++;
+    pthread_mutex_unlock(&lock);
+}
+
+static void close_board(tutti_switchboard *board)
+{
+    tutti_switchboard **place = &boards;
+
+    for (call *c = calls, *next; c; c = next) {
+        next = c->next;
+        if (c->board == board)
+            drop(c);
+    }
+    while (*place != board)
+        place = &(*place)->next;
+    *place = board->next;
+    discard(board);
+}
+
+void tutti_switchboard_release(tutti_switchboard *board)
+{
+    pthread_mutex_lock(&lock);
+    if (board && --board->users == 0)
+        close_board(board);
+    pthread_mutex_unlock(&lock);
+}
+
+/* ---- Connecting ---- */
+
+static bool is_on(const call *c, const tutti_switchboard *board, const uint64_t id[2], int rank)
+{
+    return c->board == board && !is_unknown(c) && c->line.id[0] == id[0] &&
+           c->line.id[1] == id[1] && c->line.rank == rank;
+}
+
+static call *find(const tutti_switchboard *board, const tutti_line *line)
+{
+    call *c = calls;
+
+    while (c && !(is_on(c, board, line->id, line->rank) && c->line.peer == line->peer &&
+                  c->line.index == line->index))
+        c = c->next;
+    return c;
+}
+
+static void dial(call *c, const tutti_ip *peer)
+{
+    c->handshake =
+        (tutti_handshake){tutti_tcp_dial(peer), .dials = true, .secret = c->board->secret};
+    c->dials++;
+    c->dialled_at = tutti_now_roughly();
+    c->state = c->handshake.socket >= 0 && listen_to(c->handshake.socket) ? SHAKING : FAILED;
+    c->error = errno;
+    memcpy(c->handshake.purpose, &c->line, sizeof c->line);
+    if (c->state == FAILED)
+        close_socket(c);
+}
+
+static tutti_status explain_failure(const call *c, const tutti_ip *peer)
+{
+    errno = c->error;
+    if (c->error == ECONNREFUSED)
+        return tutti_fail(HCCL_E_REMOTE,
+                          "rank %d no longer listens at %s: it has destroyed the communicator, "
+                          "failed or ended, or a firewall is in the way",
+                          c->line.peer, tutti_ip_in_words(peer).text);
+    return tutti_fail(HCCL_E_TCP_CONNECT,
+                      "rank %d cannot connect to rank %d at %s: %m; check ulimit -n, the route and "
+                      "the whitelist, or choose the interface with HCCL_SOCKET_IFNAME",
+                      c->line.rank, c->line.peer, tutti_ip_in_words(peer).text);
+}
+
+/* Starts or repeats an outgoing call. HCCL_E_AGAIN unless it has failed for good. */
+static tutti_status keep_dialling(tutti_switchboard *board, const tutti_line *line,
+                                  const tutti_ip *peer)
+{
+    call *c = find(board, line);
+
+    if (!c && !(c = add_call(board)))
+        return tutti_fail_memory("a connection");
+    if (!c->dials && !c->dialled_at) { /* a probe counts as one that has just succeeded */
+        c->line = *line;
+        c->handshake.dials = true;
+        c->state = line->index == PROBE ? READY : FAILED;
+        c->dialled_at = tutti_now_roughly();
+    }
+    if (c->state == READY && tutti_now_roughly() - c->dialled_at > PROBE_PERIOD) {
+        c->dials = 0;
+        dial(c, peer);
+    }
+    while (c->state == FAILED && c->error != ECONNREFUSED && c->dials < MOST_DIALS)
+        dial(c, peer);
+    return c->state == FAILED ? explain_failure(c, peer) : HCCL_E_AGAIN;
+}
+
+tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_line *line,
+                                       const tutti_ip *peer, int *socket)
+{
+    const tutti_line probe = {{line->id[0], line->id[1]}, line->rank, line->peer, PROBE};
+    tutti_status status = TUTTI_OK;
+
+    pthread_mutex_lock(&lock);
+    call *c = find(board, line);
+    if (c && c->state == READY) {
+        *socket = c->handshake.socket;
+        c->handshake.socket = -1;
+        drop(c);
+        if ((c = find(board, &probe)))
+            drop(c);
+    } else {
+        status = keep_dialling(board, line->rank < line->peer ? line : &probe, peer);
+    }
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+void tutti_switchboard_hang_up(tutti_switchboard *board, const uint64_t id[2], int rank)
+{
+    pthread_mutex_lock(&lock);
+    for (call *c = calls, *next; c; c = next) {
+        next = c->next;
+        if (is_on(c, board, id, rank))
+            drop(c);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void tutti_switchboard_watch(int socket, bool reading, bool writing)
+{
+    struct epoll_event event = {
+        .events = EPOLLONESHOT | (reading ? EPOLLIN : 0U) | (writing ? EPOLLOUT : 0U),
+        .data.fd = WATCHED,
+    };
+
+    if (epoll_ctl(poller, EPOLL_CTL_MOD, socket, &event) != 0)
+        epoll_ctl(poller, EPOLL_CTL_ADD, socket, &event);
+}

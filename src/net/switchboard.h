@@ -1,0 +1,39 @@
+/* switchboard.h - TCP connections between the ranks of one job, made on demand and authenticated.
+ *
+ * A rank's switchboard listens for the job's other ranks. One thread serves all of a process: it
+ * completes handshakes and keeps each connection until it is asked for. Any thread may call these
+ * functions, and none blocks.
+ */
+#ifndef TUTTI_NET_SWITCHBOARD_H
+#define TUTTI_NET_SWITCHBOARD_H
+
+#include "net/address.h"
+#include "net/handshake.h"
+
+typedef struct tutti_switchboard tutti_switchboard;
+
+/* Names one connection, as seen from one of its ends. */
+typedef struct tutti_line {
+    uint64_t id[2];
+    int32_t rank, peer, index;
+} tutti_line;
+
+/* The caller is its first user. `own` and `is_everywhere` are as for tutti_tcp_listen. */
+tutti_status tutti_switchboard_open(const tutti_settings *settings, const tutti_secret *secret,
+                                    tutti_switchboard **result, tutti_ip *own, bool *is_everywhere);
+
+/* Both accept NULL. */
+void tutti_switchboard_hold(tutti_switchboard *board);
+void tutti_switchboard_release(tutti_switchboard *board);
+
+/* Both ends call this until it is no longer HCCL_E_AGAIN. The socket is then the caller's. */
+tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_line *line,
+                                       const tutti_ip *peer, int *socket);
+
+/* Drops the connections of one rank and id that were never asked for. */
+void tutti_switchboard_hang_up(tutti_switchboard *board, const uint64_t id[2], int rank);
+
+/* Wakes the process's waiters, once, when a socket is ready for what is asked. */
+void tutti_switchboard_watch(int socket, bool reading, bool writing);
+
+#endif
