@@ -15,6 +15,7 @@ extern "C" {
 #endif
 
 #define TUTTI_TRANSPORT_ABI 1
+#define TUTTI_MOST_DETOURS 2
 
 typedef struct tutti_endpoint tutti_endpoint;
 typedef struct tutti_link tutti_link;
@@ -34,6 +35,7 @@ typedef struct tutti_lane_spec {
     uint64_t id[2]; /* the same on all ranks, and no other lane's */
     int rank, size;
     size_t most_bytes; /* of staging memory for this rank; the same on all */
+    int detours;       /* further connections over which a link is to be striped; the same on all */
     void *network;     /* the library's own */
 } tutti_lane_spec;
 
@@ -55,6 +57,7 @@ typedef struct tutti_packet {
 typedef struct tutti_services {
     void (*report)(const char *format, ...) __attribute__((format(printf, 1, 2)));
     void (*report_errno)(const char *action); /* completes "cannot ..." */
+    void (*inform)(const char *format, ...) __attribute__((format(printf, 1, 2))); /* the log */
     HcclResult (*start_thread)(const char *name, void *(*run)(void *), void *argument);
 
     /* Threads that wait for a transport fall asleep. `wake` rouses those of this process. A peer
@@ -69,7 +72,8 @@ typedef struct tutti_services {
 
     /* For network transports. Both ranks call `connect` until it is not HCCL_E_AGAIN, and then own
      * a non-blocking TCP socket whose other end has proved that it belongs to the job. A link may
-     * have several, numbered from 0. `hang_up` drops those that were never fetched. */
+     * have several, numbered from 0; those from 1 to `detours` go by the peer's other interfaces,
+     * if it has any. `hang_up` drops those that were never fetched. */
     HcclResult (*connect)(const tutti_lane_spec *spec, int peer, const tutti_address *address,
                           int index, int *socket);
     void (*hang_up)(const tutti_lane_spec *spec);

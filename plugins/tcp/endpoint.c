@@ -4,6 +4,7 @@
 #include "base/clock.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -55,46 +56,64 @@ static void leave(const tutti_lane_spec *spec, tutti_endpoint *endpoint)
     services->hang_up(spec);
     for (tutti_link *link = endpoint ? endpoint->links : NULL; link; link = link->next) {
         link->error = ESHUTDOWN;
-        shutdown(link->socket, SHUT_WR);
+        for (int i = 0; i < link->socket_count; i++)
+            shutdown(link->sockets[i], SHUT_WR);
     }
+}
+
+static void close_link(tutti_link *link)
+{
+    for (int i = 0; i < link->socket_count; i++) {
+        if (link->socket_count > 1)
+            services->inform("rank %d sent %" PRIu64 " bytes to rank %d by TCP connection %d",
+                             link->endpoint->spec.rank, link->sent_by[i], link->peer, i);
+        close(link->sockets[i]);
+    }
+    free(link->out.data);
+    free(link);
 }
 
 static void close_endpoint(tutti_endpoint *endpoint)
 {
     for (tutti_link *link = endpoint->links, *next; link; link = next) {
         next = link->next;
-        close(link->socket);
-        free(link->out.data);
-        free(link);
+        close_link(link);
     }
     free(endpoint);
 }
 
-static HcclResult connect_link(tutti_endpoint *endpoint, int peer, const tutti_address *address,
-                               tutti_link **result)
+static HcclResult add_link(tutti_endpoint *endpoint, int peer, tutti_link **result)
 {
-    int socket;
-    const HcclResult status = services->connect(&endpoint->spec, peer, address, 0, &socket);
-    if (status != HCCL_SUCCESS)
-        return status;
-
     tutti_link *link = malloc(sizeof *link);
     char *buffers = malloc(2 * endpoint->buffer_bytes);
+
     if (!link || !buffers) {
         services->report_errno("make a link");
         free(buffers);
         free(link);
-        close(socket);
         return HCCL_E_OOM;
     }
     *link = (tutti_link){.endpoint = endpoint,
-                         .socket = socket,
                          .peer = peer,
                          .out.data = buffers,
                          .in.data = buffers + endpoint->buffer_bytes,
                          .next = endpoint->links};
     *result = endpoint->links = link;
     return HCCL_SUCCESS;
+}
+
+static HcclResult connect_link(tutti_endpoint *endpoint, int peer, const tutti_address *address,
+                               tutti_link **result)
+{
+    HcclResult status = *result ? HCCL_SUCCESS : add_link(endpoint, peer, result);
+    tutti_link *link = *result;
+
+    while (status == HCCL_SUCCESS && link->socket_count <= endpoint->spec.detours) {
+        status = services->connect(&endpoint->spec, peer, address, link->socket_count,
+                                   &link->sockets[link->socket_count]);
+        link->socket_count += status == HCCL_SUCCESS;
+    }
+    return status;
 }
 
 HcclResult link_fail(const tutti_link *link, int error)
@@ -145,6 +164,17 @@ static bool has_been_idle(tutti_endpoint *endpoint)
     return endpoint->idle_since && tutti_now() - endpoint->idle_since > IDLE_TIME;
 }
 
+static void watch(const tutti_link *link, bool has_output)
+{
+    const int in = link->wants_input ? link->sockets[stripe_at(link, link->received).index] : -1;
+    const int out = has_output ? link->sockets[stripe_at(link, link->sent).index] : -1;
+
+    if (in >= 0)
+        services->watch(in, true, out == in);
+    if (out >= 0 && out != in)
+        services->watch(out, false, true);
+}
+
 static void flush(tutti_endpoint *endpoint)
 {
     const bool is_idle = has_been_idle(endpoint);
@@ -155,8 +185,8 @@ static void flush(tutti_endpoint *endpoint)
         next = link->next_blocked;
         link->is_blocked = false;
         const bool has_output = !tcp_push(link) && !link->error;
-        if (is_idle && (has_output || link->wants_input))
-            services->watch(link->socket, link->wants_input, has_output);
+        if (is_idle)
+            watch(link, has_output);
         link->wants_input = false;
     }
 }

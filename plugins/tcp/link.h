@@ -1,7 +1,9 @@
-/* link.h - one TCP connection, as a FIFO each way. The functions are those of tutti_transport.
+/* link.h - TCP connections to one peer, as a FIFO each way. The functions are those of
+ * tutti_transport.
  *
  * On the wire a packet is a header and its payload. Flow control is TCP's own. A packet is shown
- * to its reader in parts as it arrives, so reducing overlaps with receiving.
+ * to its reader in parts as it arrives, so reducing overlaps with receiving. With detours the
+ * stream of bytes is dealt out to the connections in stripes, whatever packets it holds.
  */
 #ifndef TUTTI_TCP_LINK_H
 #define TUTTI_TCP_LINK_H
@@ -11,6 +13,8 @@
 extern const tutti_services *services;
 
 enum { WHOLE_ELEMENTS = 16 }; /* any multiple of this many bytes holds whole elements */
+
+enum { STRIPE_BYTES = 128 << 10 };
 
 typedef struct header {
     tutti_tag tag;
@@ -37,8 +41,11 @@ struct tutti_endpoint {
 
 struct tutti_link {
     tutti_endpoint *endpoint;
-    int socket, peer;
-    int error; /* an errno with which sending has failed */
+    int peer;
+    int sockets[1 + TUTTI_MOST_DETOURS], socket_count;
+    uint64_t sent_by[1 + TUTTI_MOST_DETOURS];
+    uint64_t sent, received; /* positions in the two streams */
+    int error;               /* an errno with which sending has failed */
 
     buffer out;
     const char *loan; /* follows what is in `out` */
@@ -53,6 +60,25 @@ struct tutti_link {
     bool is_blocked, wants_input;
     tutti_link *next_blocked, *next;
 };
+
+/* Where a stream goes on from a position: by which socket, and for how many bytes. */
+typedef struct stripe {
+    int index;
+    size_t bytes;
+} stripe;
+
+static inline stripe stripe_at(const tutti_link *link, uint64_t position)
+{
+    if (link->socket_count == 1)
+        return (stripe){0, SIZE_MAX};
+    return (stripe){(int)(position / STRIPE_BYTES % (uint64_t)link->socket_count),
+                    STRIPE_BYTES - position % STRIPE_BYTES};
+}
+
+static inline size_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
 
 /* Has the link seen to at the next flush. */
 void link_block(tutti_link *link);

@@ -4,11 +4,6 @@
 #include <string.h>
 #include <sys/socket.h>
 
-static size_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t bytes_buffered(const tutti_link *link)
 {
     return link->in.end - link->in.start;
@@ -17,10 +12,12 @@ static size_t bytes_buffered(const tutti_link *link)
 /* Adds what it gets to *got. */
 static HcclResult read_some(tutti_link *link, char *into, size_t most, size_t *got)
 {
-    const ssize_t bytes = recv(link->socket, into, most, 0);
+    const stripe next = stripe_at(link, link->received);
+    const ssize_t bytes = recv(link->sockets[next.index], into, smaller(most, next.bytes), 0);
 
     if (bytes > 0) {
         *got += (size_t)bytes;
+        link->received += (size_t)bytes;
         link->endpoint->has_moved = true;
         return HCCL_SUCCESS;
     }

@@ -9,37 +9,46 @@ static size_t bytes_staged(const tutti_link *link)
     return link->out.end - link->out.start;
 }
 
-static ssize_t write_some(const tutti_link *link)
+static bool has_output(const tutti_link *link)
 {
-    struct iovec parts[] = {{link->out.data + link->out.start, bytes_staged(link)},
-                            {(void *)link->loan, link->loan_bytes}};
-    const struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+    return bytes_staged(link) || link->loan_bytes;
+}
 
-    if (link->loan_bytes)
-        return sendmsg(link->socket, &message, MSG_NOSIGNAL);
-    return send(link->socket, parts[0].iov_base, parts[0].iov_len, MSG_NOSIGNAL);
+/* False if the socket took less than it was offered. */
+static bool write_some(tutti_link *link)
+{
+    const stripe next = stripe_at(link, link->sent);
+    const size_t staged = smaller(bytes_staged(link), next.bytes);
+    const size_t lent = smaller(link->loan_bytes, next.bytes - staged);
+    struct iovec parts[] = {{link->out.data + link->out.start, staged}, {(void *)link->loan, lent}};
+    const struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+    const int socket = link->sockets[next.index];
+    const ssize_t result = lent ? sendmsg(socket, &message, MSG_NOSIGNAL)
+                                : send(socket, parts[0].iov_base, staged, MSG_NOSIGNAL);
+
+    if (result < 0) {
+        link->error = errno == EAGAIN || errno == EINTR ? 0 : errno;
+        return false;
+    }
+    const size_t written = (size_t)result, of_loan = written - smaller(written, staged);
+    link->out.start += written - of_loan;
+    link->loan = of_loan ? link->loan + of_loan : link->loan;
+    link->loan_bytes -= of_loan;
+    link->sent += written;
+    link->sent_by[next.index] += written;
+    link->endpoint->has_moved = true;
+    return written == staged + lent;
 }
 
 bool tcp_push(tutti_link *link)
 {
-    const size_t staged = bytes_staged(link);
-
-    if (!staged && !link->loan_bytes)
-        return true;
-    const ssize_t written = link->error ? 0 : write_some(link);
-    if (written < 0 && errno != EAGAIN && errno != EINTR)
-        link->error = errno;
-    if (written > 0) {
-        const size_t of_loan = (size_t)written > staged ? (size_t)written - staged : 0;
-        link->out.start += (size_t)written - of_loan;
-        link->loan = of_loan ? link->loan + of_loan : link->loan;
-        link->loan_bytes -= of_loan;
-        link->endpoint->has_moved = true;
+    while (has_output(link)) {
+        if (link->error || !write_some(link)) {
+            link_block(link);
+            return false;
+        }
     }
-    if (!bytes_staged(link) && !link->loan_bytes)
-        return true;
-    link_block(link);
-    return false;
+    return true;
 }
 
 /* One packet at a time is under way. The socket's own buffer holds those before it. */

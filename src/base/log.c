@@ -31,19 +31,33 @@ void tutti_log_set_level(tutti_log_level level)
     atomic_store(&threshold, (int)level);
 }
 
-void tutti_log(tutti_log_level level, const char *format, ...)
+static void write_line(tutti_log_level level, const char *format, va_list args)
 {
     if ((int)level > current_threshold())
         return;
 
     char text[2048];
-    va_list args;
-    va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
-    va_end(args);
-
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
             *c = '?';
     fprintf(stderr, "tutti[%d] %s: %s\n", getpid(), tutti_log_level_names[level], text);
+}
+
+void tutti_log(tutti_log_level level, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    write_line(level, format, args);
+    va_end(args);
+}
+
+void tutti_log_info(const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    write_line(TUTTI_LOG_INFO, format, args);
+    va_end(args);
 }

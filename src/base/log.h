@@ -19,5 +19,6 @@ void tutti_log_set_level(tutti_log_level level);
 
 /* Writes one line. Control characters, as in a name that a user gave, come out as '?'. */
 void tutti_log(tutti_log_level level, const char *format, ...) TUTTI_PRINTF(2);
+void tutti_log_info(const char *format, ...) TUTTI_PRINTF(1); /* for plugins */
 
 #endif

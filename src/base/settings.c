@@ -129,6 +129,7 @@ static tutti_status parse_port_ranges(const tutti_setting *setting, const char *
 }
 
 static const char *const bit_names[] = {"0", "1", NULL};
+static const char *const detour_names[] = {"detour:0", "detour:1", NULL};
 static const char *const determinism_names[] = {"false", "true", "strict", NULL};
 
 #define FIELD(name) offsetof(tutti_settings, name)
@@ -175,6 +176,8 @@ static const tutti_setting table[] = {
      FIELD(is_whitelist_disabled), bit_names},
     {"HCCL_WHITELIST_FILE", "", "JSON file whose array host_ip lists those hosts", parse_text,
      FIELD(whitelist_file), NULL},
+    {"HCCL_DETOUR", "detour:0", "detour:1 stripes TCP links over several connections or interfaces",
+     parse_choice, FIELD(wants_detours), detour_names},
     {"TUTTI_JOB_KEY", "", "the job's secret, where no root info or PMIx carries one", parse_text,
      FIELD(job_key), NULL},
     {0},

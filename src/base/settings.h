@@ -50,6 +50,7 @@ typedef struct tutti_settings {
     int is_whitelist_disabled;
     const char *whitelist_file;
     const char *job_key;
+    int wants_detours;
 } tutti_settings;
 
 typedef struct tutti_setting {

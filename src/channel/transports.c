@@ -6,6 +6,7 @@
 #include "channel/arena.h"
 #include "net/switchboard.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -34,11 +35,15 @@ static bool share_arena(int *fd, const char **base, size_t *bytes)
     return true;
 }
 
-tutti_address tutti_address_of_ip(const tutti_ip *ip)
+tutti_address tutti_address_of_ip(const tutti_ip *ip, const tutti_ip detours[TUTTI_MOST_DETOURS])
 {
     tutti_address address = {0};
 
+    static_assert((1 + TUTTI_MOST_DETOURS) * sizeof *ip <= sizeof address, "all fit in an address");
     memcpy(address.bytes, ip, sizeof *ip);
+    for (size_t i = 0; i < TUTTI_MOST_DETOURS; i++)
+        memcpy(address.bytes + (1 + i) * sizeof *ip,
+               tutti_ip_is_set(&detours[i]) ? &detours[i] : ip, sizeof *ip);
     return address;
 }
 
@@ -48,7 +53,7 @@ static HcclResult connect_to(const tutti_lane_spec *spec, int peer, const tutti_
     const tutti_line line = {{spec->id[0], spec->id[1]}, spec->rank, peer, index};
     tutti_ip ip;
 
-    memcpy(&ip, address->bytes, sizeof ip);
+    memcpy(&ip, address->bytes + (size_t)(index % (1 + spec->detours)) * sizeof ip, sizeof ip);
     return tutti_switchboard_connect(spec->network, &line, &ip, socket);
 }
 
@@ -60,6 +65,7 @@ static void hang_up(const tutti_lane_spec *spec)
 static const tutti_services services = {
     .report = tutti_report,
     .report_errno = tutti_report_errno,
+    .inform = tutti_log_info,
     .start_thread = tutti_thread_start,
     .wake = tutti_wake,
     .share_bell = tutti_bell_share,

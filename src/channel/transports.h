@@ -23,7 +23,8 @@ tutti_status tutti_transport_load(const char *file, const tutti_transport **tran
 /* Starts those that the settings allow. It fails if there is none. */
 tutti_status tutti_transports_start(const tutti_settings *settings, tutti_offer *offer);
 
-/* What a network transport is given as its peer's address. */
-tutti_address tutti_address_of_ip(const tutti_ip *ip);
+/* What a network transport is given as its peer's address. A detour that is not set goes to `ip`.
+ */
+tutti_address tutti_address_of_ip(const tutti_ip *ip, const tutti_ip detours[TUTTI_MOST_DETOURS]);
 
 #endif

@@ -58,6 +58,8 @@ static const char *find_difference(const tutti_card *a, const tutti_card *b)
         return "HCCL_OP_EXPANSION_MODE or hcclOpExpansionMode";
     if (a->is_strict != b->is_strict)
         return "HCCL_DETERMINISTIC or hcclDeterministic";
+    if (a->wants_detours != b->wants_detours)
+        return "HCCL_DETOUR";
     return a->forced != b->forced ? "HCCL_ALGO or hcclAlgo" : NULL;
 }
 
@@ -90,11 +92,23 @@ static int count_cpus(const tutti_card *cards, int size)
     return (int)least;
 }
 
+/* As many as the best connected rank has addresses for, and at least one. */
+static int count_detours(const tutti_card *cards, int size)
+{
+    int most = 1;
+
+    for (int rank = 0; rank < size; rank++)
+        while (most < TUTTI_MOST_DETOURS && tutti_ip_is_set(&cards[rank].detours[most]))
+            most++;
+    return most;
+}
+
 tutti_status tutti_cards_agree(const tutti_card *cards, int size, tutti_registry *registry,
                                tutti_agreement *agreement)
 {
     agreement->cpus = count_cpus(cards, size);
     agreement->buffer_mib = cards[0].buffer_mib;
+    agreement->detours = cards[0].wants_detours ? count_detours(cards, size) : 0;
     for (int rank = 0; rank < size; rank++) {
         const char *setting = find_difference(&cards[0], &cards[rank]);
         if (setting)

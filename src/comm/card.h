@@ -12,8 +12,9 @@ typedef struct tutti_card {
     tutti_whereabouts where;
     tutti_ip ip;      /* at which it listens for other hosts */
     bool ip_is_guess; /* no setting and no table has named it, so the meeting may know better */
+    tutti_ip detours[TUTTI_MOST_DETOURS]; /* its further addresses, as far as they are set */
     cpu_set_t cpus;
-    int32_t buffer_mib, mode, is_strict;
+    int32_t buffer_mib, mode, is_strict, wants_detours;
     uint32_t family_count;
     uint64_t families[TUTTI_MOST_FAMILIES]; /* fingerprints */
     uint64_t forced;                        /* a hash of what its algorithm setting means */
@@ -22,9 +23,10 @@ typedef struct tutti_card {
 typedef struct tutti_agreement {
     int cpus;       /* that the ranks would have, were all machines as crowded as the worst */
     int buffer_mib; /* the smallest of theirs */
+    int detours;
 } tutti_agreement;
 
-/* Fills in all but the first three members. */
+/* Fills in `cpus` and what follows, but for `wants_detours`. */
 void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti_registry *registry,
                      const tutti_meaning *forced);
 

@@ -80,6 +80,9 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
         withdraw_networks(&j->offer);
 
     j->spec.engine.lane.network = board;
+    card->wants_detours = settings->wants_detours;
+    if (board && card->wants_detours && *settings->interface_names)
+        tutti_switchboard_widen(board, settings, &card->ip, card->detours, TUTTI_MOST_DETOURS);
     tutti_whereabouts_find(settings, venue && venue->is_placed ? &venue->place : NULL, &j->offer,
                            &card->where);
     card->where.listens_everywhere = card->ip_is_guess = is_everywhere;
@@ -150,6 +153,7 @@ static tutti_status agree(tutti_joining *j)
         return status;
 
     j->spec.cpus = agreement.cpus;
+    j->spec.engine.lane.detours = agreement.detours;
     j->spec.engine.lane.most_bytes = (size_t)agreement.buffer_mib << 20;
     return tutti_roster_make(&j->spec.roster, j->cards, j->arrival.size, j->arrival.rank,
                              &j->offer);
@@ -293,6 +297,7 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
         .rank = rank,
         .size = size,
         .most_bytes = (size_t)options.buffer_mib << 20,
+        .detours = spec.engine.lane.detours,
         .network = spec.engine.lane.network,
     };
     status = create(spec, &parent->selector.registry, &parent->roster, members, handle);

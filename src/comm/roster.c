@@ -102,7 +102,7 @@ static tutti_route route_to(const tutti_roster *roster, const tutti_card *own,
         tutti_ip_parse("127.0.0.1", &ip);
         ip.port = peer->ip.port;
     }
-    return (tutti_route){roster->network, tutti_address_of_ip(&ip)};
+    return (tutti_route){roster->network, tutti_address_of_ip(&ip, peer->detours)};
 }
 
 tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, int size, int rank,

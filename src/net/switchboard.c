@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/thread.h"
 #include "base/wait.h"
+#include "net/interface.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -21,8 +22,11 @@ enum { PROBE = -1, WATCHED = -1 };
 /* A crowd of silent strangers pushes out the oldest caller, so a member dials more than once. */
 enum { MOST_UNKNOWN_CALLERS = 256, MOST_DIALS = 8 };
 
+enum { MOST_LISTENERS = 8 };
+
 struct tutti_switchboard {
-    int users, listener;
+    int users;
+    int listeners[MOST_LISTENERS], listener_count;
     tutti_secret secret;
     tutti_whitelist whitelist;
     struct tutti_switchboard *next;
@@ -137,10 +141,10 @@ static void make_room_for_caller(void)
 }
 
 /* False if descriptors have run out. */
-static bool answer(tutti_switchboard *board)
+static bool answer(tutti_switchboard *board, int listener)
 {
     tutti_ip caller;
-    const int socket = tutti_tcp_accept(board->listener, &caller);
+    const int socket = tutti_tcp_accept(listener, &caller);
     if (socket < 0)
         return errno != EMFILE && errno != ENFILE;
 
@@ -160,8 +164,9 @@ static bool answer(tutti_switchboard *board)
 static bool attend_to(int fd)
 {
     for (tutti_switchboard *board = boards; board; board = board->next)
-        if (board->listener == fd)
-            return answer(board);
+        for (int i = 0; i < board->listener_count; i++)
+            if (board->listeners[i] == fd)
+                return answer(board, fd);
     for (call *c = calls; c; c = c->next) {
         if (c->state == SHAKING && c->handshake.socket == fd) {
             shake(c);
@@ -190,6 +195,15 @@ static void *serve(void *unused)
     }
 }
 
+static void close_listeners(tutti_switchboard *board)
+{
+    while (board->listener_count) {
+        const int listener = board->listeners[--board->listener_count];
+        stop_listening_to(listener);
+        close(listener);
+    }
+}
+
 /* A forked child must not answer for its parent, nor keep its ports open. */
 static void close_in_child(void)
 {
@@ -197,11 +211,8 @@ static void close_in_child(void)
     if (poller >= 0)
         close(poller);
     poller = -1;
-    for (tutti_switchboard *board = boards; board; board = board->next) {
-        if (board->listener >= 0)
-            close(board->listener);
-        board->listener = -1;
-    }
+    for (tutti_switchboard *board = boards; board; board = board->next)
+        close_listeners(board);
     while (calls)
         drop(calls);
 }
@@ -231,10 +242,7 @@ static tutti_status start_thread(void)
 
 static void discard(tutti_switchboard *board)
 {
-    if (board->listener >= 0) {
-        stop_listening_to(board->listener);
-        close(board->listener);
-    }
+    close_listeners(board);
     tutti_whitelist_free(&board->whitelist);
     free(board);
 }
@@ -246,15 +254,16 @@ tutti_status tutti_switchboard_open(const tutti_settings *settings, const tutti_
     if (!board)
         return tutti_fail_memory("a listener");
 
-    *board = (tutti_switchboard){.users = 1, .listener = -1, .secret = *secret};
+    *board = (tutti_switchboard){.users = 1, .secret = *secret};
     tutti_status status = tutti_whitelist_read(settings, &board->whitelist);
     if (status == TUTTI_OK)
-        status = tutti_tcp_listen(settings, &board->listener, own, is_everywhere);
+        status = tutti_tcp_listen(settings, &board->listeners[0], own, is_everywhere);
+    board->listener_count = status == TUTTI_OK;
 
     pthread_mutex_lock(&lock);
     if (status == TUTTI_OK)
         status = start_thread();
-    if (status == TUTTI_OK && !listen_to(board->listener))
+    if (status == TUTTI_OK && !listen_to(board->listeners[0]))
         status = tutti_fail_system("wait for connections");
     if (status == TUTTI_OK) {
         board->next = boards;
@@ -264,6 +273,31 @@ tutti_status tutti_switchboard_open(const tutti_settings *settings, const tutti_
     }
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+void tutti_switchboard_widen(tutti_switchboard *board, const tutti_settings *settings,
+                             const tutti_ip *own, tutti_ip *others, int room)
+{
+    tutti_ip candidates[MOST_LISTENERS - 1] = {0};
+    tutti_settings of_family = *settings;
+
+    of_family.socket_family = tutti_ip_is_ipv4(own) ? TUTTI_SOCKET_IPV4 : TUTTI_SOCKET_IPV6;
+    tutti_interface_list_others(&of_family, own, candidates, MOST_LISTENERS - 1);
+    pthread_mutex_lock(&lock);
+    for (int i = 0; room && i < MOST_LISTENERS - 1 && tutti_ip_is_set(&candidates[i]); i++) {
+        candidates[i].port = own->port;
+        const int listener = tutti_tcp_listen_at(&candidates[i]);
+        if (listener >= 0)
+            board->listeners[board->listener_count++] = listener;
+        if (listener >= 0 && listen_to(listener)) {
+            *others++ = candidates[i];
+            room--;
+        } else {
+            tutti_log(TUTTI_LOG_WARN, "no detour by %s, as this rank cannot listen there: %m",
+                      tutti_ip_in_words(&candidates[i]).text);
+        }
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 void tutti_switchboard_hold(tutti_switchboard *board)

@@ -22,6 +22,11 @@ typedef struct tutti_line {
 tutti_status tutti_switchboard_open(const tutti_settings *settings, const tutti_secret *secret,
                                     tutti_switchboard **result, tutti_ip *own, bool *is_everywhere);
 
+/* Also listens at the other interfaces that the settings name, with the port and family of `own`,
+ * and lists those addresses. */
+void tutti_switchboard_widen(tutti_switchboard *board, const tutti_settings *settings,
+                             const tutti_ip *own, tutti_ip *others, int room);
+
 /* Both accept NULL. */
 void tutti_switchboard_hold(tutti_switchboard *board);
 void tutti_switchboard_release(tutti_switchboard *board);
