@@ -108,15 +108,20 @@ static void every_type_and_reduction(rank *self)
     }
 }
 
-static void test_isas(int size)
+static void lacking_isa(rank *self)
 {
-    for (size_t i = 0; i < LENGTH(isas); i++) {
-        if (i < count_usable_isas())
-            test_job((job){every_type_and_reduction, size, .setting = {"TUTTI_ISA", isas[i]}},
-                     "every type and reduction is right on %d ranks with %s", size, isas[i]);
-        else
-            tap_skip(isas[i], "this CPU lacks it");
-    }
+    expect_failure(tutti_comm_init(&self->comm), HCCL_E_PARA, "TUTTI_ISA");
+}
+
+/* The kernels of a set that this CPU lacks are left to tests/kernel, which can emulate one. */
+static void test_isa(size_t i)
+{
+    if (i >= count_usable_isas())
+        test_job((job){lacking_isa, 1, .bare = true, .setting = {"TUTTI_ISA", isas[i]}},
+                 "%s is refused, as this CPU lacks it", isas[i]);
+    for (int size = 2; size <= 5 && i < count_usable_isas(); size++)
+        test_job((job){every_type_and_reduction, size, .setting = {"TUTTI_ISA", isas[i]}},
+                 "every type and reduction is right on %d ranks with %s", size, isas[i]);
 }
 
 int main(void)
@@ -136,8 +141,8 @@ int main(void)
                  "%s gives the same bits whatever the memory, instruction set and rounding mode",
                  op->name);
     }
-    for (int size = 2; size <= 5; size++)
-        test_isas(size);
+    for (size_t i = 0; i < LENGTH(isas); i++)
+        test_isa(i);
     for (size_t i = 0; i < LENGTH(sizes); i++)
         test_job((job){every_type_and_reduction, .size = sizes[i]},
                  "every type and reduction is right on %d ranks", sizes[i]);

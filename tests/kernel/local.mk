@@ -1,6 +1,13 @@
 check_LTLIBRARIES += %D%/libtrial.la
 %C%_libtrial_la_SOURCES = %D%/reference.c %D%/reference.h %D%/trial.c %D%/trial.h
 
+if X86_64
+check_LTLIBRARIES += %D%/libemulated.la
+%C%_libemulated_la_SOURCES = %D%/emulated_avx512.c
+%C%_libemulated_la_CFLAGS = $(KERNEL_CFLAGS) -mavx2 -mf16c -Wno-psabi
+%C%_libtrial_la_LIBADD = %D%/libemulated.la
+endif
+
 KERNEL_TESTS = %D%/layouts %D%/lookup %D%/values
 check_PROGRAMS += $(KERNEL_TESTS)
 TESTS += $(KERNEL_TESTS)

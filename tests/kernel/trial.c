@@ -60,15 +60,25 @@ static unsigned char *map_guarded(void)
     return room + ROOM_BYTES;
 }
 
-static void set_up(void)
+static void find_sets(void)
 {
     static const char *const names[MOST_SETS] = {"scalar", "avx2", "avx512"};
-    for (size_t i = 0; i < MOST_SETS; i++) {
-        if (tutti_kernels_find(names[i], &sets[set_count]) == TUTTI_OK)
-            set_count++;
-        else
-            tap_skip(names[i], "this CPU lacks it");
-    }
+
+    while (set_count < MOST_SETS &&
+           tutti_kernels_find(names[set_count], &sets[set_count]) == TUTTI_OK)
+        set_count++;
+#ifdef __x86_64__
+    extern const tutti_kernels emulated_avx512;
+    if (set_count == 2) /* AVX2 is the last that this CPU has */
+        sets[set_count++] = &emulated_avx512;
+#endif
+    for (size_t i = set_count; i < MOST_SETS; i++)
+        tap_skip(names[i], "this CPU lacks it");
+}
+
+static void set_up(void)
+{
+    find_sets();
     for (size_t i = 0; i < MOST_OPERANDS; i++) {
         source_buffers[i].guard = map_guarded();
         sink_buffers[i].guard = map_guarded();
