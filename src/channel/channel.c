@@ -129,7 +129,7 @@ bool tutti_channel_reserve(tutti_channel *channel, int peer, const tutti_tag *ta
     const bool is_cramped =
         port->room.path == TUTTI_PATH_INLINE && port->room.bytes - port->filled < wanted;
 
-    if (port->filled && (is_cramped || port->tag.words[0] != full_tag.words[0]))
+    if (port->filled && (is_cramped || !wanted || port->tag.words[0] != full_tag.words[0]))
         post(channel, port);
     if (!port->filled &&
         !succeeded(channel, peer, port->transport->claim(port->link, wanted, &port->room)))

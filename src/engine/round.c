@@ -299,22 +299,25 @@ static void conclude(const round *r, int number)
     run->done.at[number] = done;
 }
 
-/* In a pairwise operator even an empty block is a packet, so that both ends compare their counts.
- */
-static bool pass_nothing(const round *r, int number)
+/* In an uneven operator even an empty block is a packet, so that both ends compare their counts. */
+static bool starts_empty_block(const round *r)
+{
+    const tutti_run *run = r->run;
+
+    return run->job->blocks && run->job->blocks[r->task->block].count == 0 &&
+           run->pass_start == 0 && r->task->span.from == 0;
+}
+
+static bool pass_nothing(round *r, int number)
 {
     tutti_run *run = r->run;
-    const tutti_operand *source = sources_of(run, r->task), *sink = &r->task->sink;
-    tutti_view view = {0};
 
-    if (run->traits->pairwise && sink->space == TUTTI_PEER) {
-        if (!tutti_channel_reserve(run->channel, sink->index, &run->tag, 0, &view))
+    if (starts_empty_block(r)) {
+        if (r->task->sink.space == TUTTI_PEER)
+            run->senders.at[r->senders++] = number;
+        if (!gather_sources(r) || !reserve_each(r))
             return false;
-        tutti_channel_commit(run->channel, sink->index, 0, false);
-    } else if (run->traits->pairwise && source->space == TUTTI_PEER) {
-        if (!tutti_channel_peek(run->channel, source->index, &run->tag, &view))
-            return false;
-        tutti_channel_consume(run->channel, source->index, 0);
+        conclude(r, number);
     }
     run->done.at[number] = TUTTI_ENDED;
     return true;

@@ -4,8 +4,10 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -190,17 +192,30 @@ static void set_by_rank(const char *name, const char *layout, int id)
         setenv(name, (char[]){layout[(size_t)id % strlen(layout)], '\0'}, 1);
 }
 
+static void enter_host(const char *networks, const char *hosts, int id)
+{
+    char file[PATH_MAX];
+
+    snprintf(file, sizeof file, "%s/%c", networks, hosts[(size_t)id % strlen(hosts)]);
+    const int fd = open(file, O_RDONLY);
+    expect(fd >= 0 && setns(fd, CLONE_NEWNET) == 0);
+    close(fd);
+}
+
 static void set_up_environment(int id)
 {
     char transports[64] = "", hosts[MOST_RANKS + 1] = "", pods[MOST_RANKS + 1] = "";
-    const char *cluster = getenv("TUTTI_TEST_CLUSTER");
+    const char *cluster = getenv("TUTTI_TEST_CLUSTER"), *networks = getenv("TUTTI_TEST_NETWORKS");
+    const bool has_networks = networks != NULL;
 
     if (cluster)
         sscanf(cluster, "%63s %16s %16s", transports, hosts, pods);
+    if (has_networks)
+        enter_host(networks, hosts, id);
     forget_settings();
-    setenv("HCCL_SOCKET_IFNAME", "=lo", 1);
+    setenv("HCCL_SOCKET_IFNAME", has_networks ? "=wire" : "=lo", 1);
     setenv("TUTTI_TRANSPORTS", transports, 1);
-    set_by_rank("TUTTI_HOST_ID", hosts, id);
+    set_by_rank("TUTTI_HOST_ID", has_networks ? "" : hosts, id);
     set_by_rank("HCCL_LOGIC_SUPERPOD_ID", pods, id);
 }
 

@@ -7,6 +7,8 @@
  *   TUTTI_TEST_ONLY=TEXT   skips the jobs whose promise lacks TEXT; the rest draw the same numbers
  *   TUTTI_TEST_CLUSTER="TRANSPORTS [HOSTS [PODS]]"
  *                          spreads ranks that are processes: "shm,tcp aab" has rank 2 on host b
+ *   TUTTI_TEST_NETWORKS=DIR
+ *                          host b is then the network namespace DIR/b, with an interface "wire"
  */
 #ifndef HARNESS_JOB_H
 #define HARNESS_JOB_H
