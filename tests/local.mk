@@ -17,3 +17,4 @@ include $(top_srcdir)/tests/acl/local.mk
 include $(top_srcdir)/tests/hccl/local.mk
 include $(top_srcdir)/tests/cli/local.mk
 include $(top_srcdir)/tests/analyze/local.mk
+include $(top_srcdir)/tests/net/local.mk

@@ -1,0 +1,26 @@
+# Addresses, the handshake, meetings and launchers. Whatever uses TCP does so in its own namespace.
+NET_TESTS = %D%/handshake %D%/settings %D%/meeting
+NET_SHELL_TESTS = %D%/launchers.test
+check_PROGRAMS += $(NET_TESTS) %D%/rank
+TESTS += $(NET_TESTS) $(NET_SHELL_TESTS)
+EXTRA_DIST += $(NET_SHELL_TESTS) %D%/private.h %D%/private.sh
+
+tests_net_handshake_LDADD = $(UNIT_LIBS)
+tests_net_handshake_LDFLAGS = $(TEST_LINK)
+
+tests_net_settings_LDADD = $(UNIT_LIBS)
+tests_net_settings_LDFLAGS = $(TEST_LINK)
+
+tests_net_meeting_LDADD = $(UNIT_LIBS)
+tests_net_meeting_LDFLAGS = $(TEST_LINK)
+
+tests_net_rank_LDADD = lib/libtutti.la
+tests_net_rank_LDFLAGS = $(TEST_LINK)
+
+if HAVE_MPI
+check_PROGRAMS += %D%/rank-mpi
+tests_net_rank_mpi_SOURCES = %D%/rank.c
+tests_net_rank_mpi_CPPFLAGS = $(AM_CPPFLAGS) -DWITH_MPI $(MPI_CFLAGS)
+tests_net_rank_mpi_LDADD = lib/libtutti.la $(MPI_LIBS)
+tests_net_rank_mpi_LDFLAGS = $(TEST_LINK)
+endif
