@@ -30,7 +30,7 @@ TUTTI_CHECK_LTO
 AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl is missing; install libltdl-dev])])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
   [AC_MSG_ERROR([hwloc 2 is missing; install libhwloc-dev])])
-PKG_CHECK_MODULES([JANSSON], [jansson >= 2.7], [],
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.10], [],
   [AC_MSG_ERROR([Jansson is missing; install libjansson-dev])])
 PKG_CHECK_MODULES([SODIUM], [libsodium], [],
   [AC_MSG_ERROR([libsodium is missing; install libsodium-dev])])

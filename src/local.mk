@@ -74,6 +74,12 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/roll.c %D%/comm/roll.h \
 	%D%/comm/search.c %D%/comm/search.h \
 	%D%/comm/roster.c %D%/comm/roster.h \
+	%D%/comm/table.c %D%/comm/table.h \
+	%D%/comm/table_field.c %D%/comm/table_field.h \
+	%D%/comm/table_levels.c \
+	%D%/comm/table_schema.c %D%/comm/table_schema.h \
+	%D%/comm/table_servers.c \
+	%D%/comm/table_venue.c %D%/comm/table_venue.h \
 	%D%/comm/venue.c %D%/comm/venue.h \
 	%D%/comm/visit.c
 

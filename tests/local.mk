@@ -18,3 +18,4 @@ include $(top_srcdir)/tests/hccl/local.mk
 include $(top_srcdir)/tests/cli/local.mk
 include $(top_srcdir)/tests/analyze/local.mk
 include $(top_srcdir)/tests/net/local.mk
+include $(top_srcdir)/tests/table/local.mk

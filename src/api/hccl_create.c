@@ -1,6 +1,7 @@
 /* Making and destroying communicators. */
 #include "api/hccl_check.h"
 #include "api/hccl_group.h"
+#include "comm/table_venue.h"
 #include "comm/venue.h"
 #include "stream/device.h"
 
@@ -72,6 +73,39 @@ HcclResult HcclCommInitRootInfoConfig(uint32_t nRanks, const HcclRootInfo *rootI
     return config ? join_root(nRanks, rootInfo, rank, config, comm) : tutti_fail_null("config");
 }
 
+static tutti_status join_table(const char *file, uint32_t rank, const HcclCommConfig *given,
+                               HcclComm *comm)
+{
+    HcclCommConfig config;
+    tutti_venue venue;
+    int size;
+
+    if (!file || !comm)
+        return tutti_fail_null(file ? "comm" : "clusterInfo");
+    tutti_status status = tutti_config_name(given, "hccl_world_group", &config);
+    if (status != TUTTI_OK)
+        return status;
+    if (tutti_comm_exists(config.hcclCommName, tutti_device_in_use(), rank))
+        return tutti_fail(HCCL_E_UNAVAIL,
+                          "a communicator named \"%s\" exists already; destroy it, or choose "
+                          "another hcclCommName",
+                          config.hcclCommName);
+    status = tutti_table_venue(file, rank, config.hcclCommName, &venue, &size);
+    return status == TUTTI_OK ? join(&venue, (int)rank, size, &config, comm) : status;
+}
+
+HcclResult HcclCommInitClusterInfo(const char *clusterInfo, uint32_t rank, HcclComm *comm)
+{
+    return join_table(clusterInfo, rank, NULL, comm);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the interface is not ours
+HcclResult HcclCommInitClusterInfoConfig(const char *clusterInfo, uint32_t rank,
+                                         HcclCommConfig *config, HcclComm *comm)
+{
+    return config ? join_table(clusterInfo, rank, config, comm) : tutti_fail_null("config");
+}
+
 HcclResult tutti_comm_init(HcclComm *comm)
 {
     tutti_venue venue;
@@ -79,7 +113,9 @@ HcclResult tutti_comm_init(HcclComm *comm)
 
     if (!comm)
         return tutti_fail_null("comm");
-    const tutti_status status = tutti_launcher_read(&venue, &rank, &size);
+    tutti_status status = tutti_launcher_read(&venue, &rank, &size);
+    if (status == TUTTI_OK)
+        status = tutti_table_rehearse(rank, size, &venue);
     return status == TUTTI_OK ? join(&venue, rank, size, NULL, comm) : status;
 }
 

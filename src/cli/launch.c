@@ -42,11 +42,11 @@ static int await_keeper(pid_t keeper, const sigset_t *watched, int *received)
     return cli_exit_status(status);
 }
 
-int cli_launch(int ranks, cli_bind bind, char **command)
+static int launch(cli_job job)
 {
-    cli_job job = {.ranks = ranks, .bind = bind, .command = command, .launcher = getpid()};
     int received = 0;
 
+    job.launcher = getpid();
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, the ranks' statuses would be lost */
     choose_signals(&job.watched);
     sigprocmask(SIG_BLOCK, &job.watched, &job.original_mask);
@@ -62,6 +62,16 @@ int cli_launch(int ranks, cli_bind bind, char **command)
     if (received)
         raise(received); /* a shell stops its script only if we die of the signal */
     return status;
+}
+
+int cli_launch(int ranks, cli_bind bind, char **command)
+{
+    return launch((cli_job){.ranks = ranks, .bind = bind, .command = command});
+}
+
+int cli_rehearse(const char *table, int ranks, cli_bind bind, char **command)
+{
+    return launch((cli_job){.ranks = ranks, .bind = bind, .command = command, .table = table});
 }
 
 int cli_launch_self(int ranks, cli_bind bind, int count, char **arguments)

@@ -18,6 +18,9 @@ extern const char *const cli_bind_names[];
  * the caller to stop ends the job first, and then the caller. */
 int cli_launch(int ranks, cli_bind bind, char **command);
 
+/* The same, as a rehearsal of the rank table at this absolute path. */
+int cli_rehearse(const char *table, int ranks, cli_bind bind, char **command);
+
 /* Launches this very program, with these arguments after its name. */
 int cli_launch_self(int ranks, cli_bind bind, int count, char **arguments);
 

@@ -2,30 +2,62 @@
 #include "cli/args.h"
 #include "cli/cli.h"
 #include "cli/launch.h"
+#include "comm/table.h"
+
+#include <tutti/tutti.h>
 
 #include <err.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static const char usage[] =
     "Usage: tutti run -n N [--bind cores|none] PROGRAM [ARGUMENT]...\n"
+    "       tutti run --rank-table FILE [--bind cores|none] PROGRAM [ARGUMENT]...\n"
     "Starts N ranks of PROGRAM on this host. They meet by calling tutti_comm_init.\n"
     "\n"
-    "  -n, --ranks N    the number of ranks\n"
-    "      --bind HOW   cores: each rank gets its share of the cores (default); none: all of them\n"
+    "  -n, --ranks N          the number of ranks\n"
+    "      --rank-table FILE  rehearse a cluster job: start all ranks of the table here, keep its\n"
+    "                         topology, and dial none of its addresses\n"
+    "      --bind HOW         cores: each rank gets its share of the cores (default); none: all\n"
     "\n"
     "A rank is given RANK, WORLD_SIZE, LOCAL_RANK, LOCAL_WORLD_SIZE, MASTER_ADDR, MASTER_PORT and\n"
-    "TUTTI_JOB_ID. Standard input goes to rank 0. The first rank to fail ends the job, and its\n"
-    "status is returned. Whatever still runs two seconds after the job's end is killed.\n";
+    "TUTTI_JOB_ID; with a table also RANK_ID, RANK_SIZE and RANK_TABLE_FILE, for\n"
+    "HcclCommInitClusterInfo. Standard input goes to rank 0. The first rank to fail ends the job,\n"
+    "and its status is returned. Whatever still runs two seconds after the job's end is killed.\n";
+
+/* `ranks` is what -n said, or 0. */
+static int rehearse(const char *file, int ranks, cli_bind bind, char **command)
+{
+    char path[PATH_MAX];
+    tutti_table table;
+
+    if (tutti_table_load(file, 0, &table) != TUTTI_OK)
+        errx(CLI_EXIT_USAGE, "%s", tutti_last_error());
+    tutti_table_free(&table);
+    if (ranks && ranks != table.size)
+        errx(CLI_EXIT_USAGE, "-n is %d, but the rank table has %d ranks; leave -n out", ranks,
+             table.size);
+    if (table.size > CLI_MAX_RANKS)
+        errx(CLI_EXIT_USAGE, "the rank table has %d ranks, but at most %d can be started here",
+             table.size, CLI_MAX_RANKS);
+    if (!realpath(file, path))
+        err(CLI_EXIT_USAGE, "cannot find the full path of the rank table");
+    if (table.servers > 1 && table.dialling.status != TUTTI_OK)
+        warnx("only a rehearsal accepts this %s", table.dialling.message);
+    return cli_rehearse(path, table.size, bind, command);
+}
 
 int tutti_cli_run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"ranks", required_argument, NULL, 'n'},
+        {"rank-table", required_argument, NULL, 'T'},
         {"bind", required_argument, NULL, 'B'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
+    const char *table = NULL;
     int ranks = 0;
     cli_bind bind = CLI_BIND_CORES;
 
@@ -33,6 +65,9 @@ int tutti_cli_run(int argc, char **argv)
         switch (option) {
         case 'n':
             ranks = cli_parse_int("-n", optarg, 1, CLI_MAX_RANKS);
+            break;
+        case 'T':
+            table = optarg;
             break;
         case 'B':
             bind = CLI_PARSE_NAME("--bind", optarg, cli_bind_names);
@@ -42,8 +77,10 @@ int tutti_cli_run(int argc, char **argv)
             return EXIT_SUCCESS;
         }
     }
-    if (ranks == 0 || optind == argc)
+    const bool lacks_ranks = ranks == 0 && !table;
+    if (lacks_ranks || optind == argc)
         errx(CLI_EXIT_USAGE, "%s is missing; write, for example, tutti run -n 4 ./program",
-             ranks == 0 ? "the number of ranks" : "the program");
-    return cli_launch(ranks, bind, argv + optind);
+             lacks_ranks ? "the number of ranks" : "the program");
+    return table ? rehearse(table, ranks, bind, argv + optind)
+                 : cli_launch(ranks, bind, argv + optind);
 }

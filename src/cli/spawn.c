@@ -67,6 +67,17 @@ static void describe_job(int ranks)
         set_number("TUTTI_DEVICES", ranks);
 }
 
+static void describe_rehearsal(const cli_job *job)
+{
+    if (!job->table) {
+        unsetenv("TUTTI_REHEARSAL");
+        return;
+    }
+    set_text("TUTTI_REHEARSAL", job->table);
+    set_text("RANK_TABLE_FILE", job->table);
+    set_number("RANK_SIZE", job->ranks);
+}
+
 static bool detach_input(void)
 {
     close(STDIN_FILENO);
@@ -85,6 +96,8 @@ static void become_rank(const cli_job *job, int rank, const cli_binding *binding
         cli_binding_apply(binding, rank);
     set_number("RANK", rank);
     set_number("LOCAL_RANK", rank);
+    if (job->table)
+        set_number("RANK_ID", rank);
     sigprocmask(SIG_SETMASK, &job->original_mask, NULL);
     execvp(job->command[0], job->command);
 }
@@ -126,6 +139,7 @@ int cli_spawn_ranks(const cli_job *job, pid_t *pids)
     int error = 0;
 
     describe_job(job->ranks);
+    describe_rehearsal(job);
     for (int rank = 0; rank < job->ranks && !error; rank++)
         error = spawn_rank(job, rank, binding, &pids[rank]);
     cli_binding_free(binding);

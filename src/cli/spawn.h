@@ -11,6 +11,7 @@ typedef struct cli_job {
     int ranks;
     cli_bind bind;
     char **command;
+    const char *table; /* the rank table that it rehearses, or NULL */
     pid_t launcher;
     sigset_t watched;       /* by the launcher and the keeper */
     sigset_t original_mask; /* which the ranks get back */

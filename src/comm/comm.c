@@ -207,6 +207,17 @@ tutti_status tutti_comm_destroy(HcclComm handle)
     return TUTTI_OK;
 }
 
+bool tutti_comm_exists(const char *name, int device, uint32_t rank)
+{
+    bool exists = false;
+
+    pthread_mutex_lock(&names_lock);
+    for (const tutti_comm *c = NULL; (c = tutti_pool_next(&comms, c ? &c->pooled : NULL));)
+        exists |= c->device == device && (uint32_t)c->rank == rank && strcmp(c->name, name) == 0;
+    pthread_mutex_unlock(&names_lock);
+    return exists;
+}
+
 void tutti_comms_set_strict(bool strict)
 {
     pthread_mutex_lock(&names_lock);

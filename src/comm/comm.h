@@ -68,6 +68,9 @@ static inline tutti_ip tutti_comm_ip_of(const tutti_comm *comm, int rank)
 
 tutti_status tutti_comm_destroy(HcclComm handle);
 
+/* Whether this rank has a communicator of that name on the device. */
+bool tutti_comm_exists(const char *name, int device, uint32_t rank);
+
 /* Forces algorithms. `origin` says, in a failure's message, where the names came from. */
 tutti_status tutti_force(tutti_selector *selector, const char *names, const char *origin);
 

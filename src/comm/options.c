@@ -5,6 +5,7 @@
 #include <hccl/hccl_comm.h>
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 static atomic_int default_determinism;
 
@@ -53,7 +54,11 @@ static tutti_status bring_up_to_date(const HcclCommConfig *given, HcclCommConfig
     if (header.magic != HCCL_COMM_CONFIG_MAGIC_WORD)
         return tutti_fail(HCCL_E_PARA,
                           "the config is not initialised; call HcclCommConfigInit on it first");
-    memcpy(config, given, TUTTI_MIN(header.size, bytes_of_version(header.version)));
+
+    const size_t end = TUTTI_MIN(header.size, bytes_of_version(header.version));
+    if (end > sizeof given->reserved)
+        memcpy((char *)config + sizeof given->reserved,
+               (const char *)given + sizeof given->reserved, end - sizeof given->reserved);
     return TUTTI_OK;
 }
 
@@ -75,6 +80,18 @@ static tutti_status check(const HcclCommConfig *config)
         return tutti_fail(HCCL_E_PARA, "hcclAlgo has no end; keep it to %zu bytes and a NUL",
                           sizeof config->hcclAlgo - 1);
     return TUTTI_OK;
+}
+
+tutti_status tutti_config_name(const HcclCommConfig *given, const char *name,
+                               HcclCommConfig *config)
+{
+    const tutti_status status = bring_up_to_date(given, config);
+    if (status != TUTTI_OK)
+        return status;
+
+    if (!*config->hcclCommName)
+        snprintf(config->hcclCommName, sizeof config->hcclCommName, "%s", name);
+    return check(config);
 }
 
 static tutti_mode mode_of(const HcclCommConfig *config, const tutti_settings *settings)

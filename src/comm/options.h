@@ -17,6 +17,10 @@ typedef struct tutti_options {
 tutti_status tutti_options_read(const HcclCommConfig *given, const tutti_settings *settings,
                                 tutti_options *options);
 
+/* Makes an up-to-date copy of a config, or of NULL, that has `name` unless it has one already. */
+tutti_status tutti_config_name(const HcclCommConfig *given, const char *name,
+                               HcclCommConfig *config);
+
 /* The determinism of communicators for which neither config nor environment sets one. */
 void tutti_options_set_determinism(int determinism);
 int tutti_options_determinism(const tutti_settings *settings);

@@ -1,0 +1,202 @@
+#include "comm/table_field.h"
+
+#include "base/settings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_FILE_BYTES = 300, MOST_VALUE_BYTES = 70, MOST_ESCAPE_BYTES = 6 };
+
+/* Up to here a double holds every whole number. */
+#define LARGEST_EXACT 9007199254740991.0
+
+typedef struct value_words {
+    char text[MOST_VALUE_BYTES * MOST_ESCAPE_BYTES + sizeof "''..."];
+} value_words;
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+const char *tutti_file_in_words(const char *file)
+{
+    const size_t length = strlen(file);
+    const char *end = length > MOST_FILE_BYTES ? file + length - MOST_FILE_BYTES : file;
+
+    while (continues_character(*end))
+        end++;
+    return end;
+}
+
+/* As JSON, so that no character of a user's text can pass for part of the message. */
+static value_words quote(const char *text)
+{
+    value_words words = {""};
+    size_t kept = strnlen(text, MOST_VALUE_BYTES);
+
+    while (continues_character(text[kept]))
+        kept--;
+    json_t *start = json_stringn(text, kept);
+    const size_t used = json_dumpb(start, words.text, sizeof words.text, JSON_ENCODE_ANY);
+    snprintf(words.text + used, sizeof words.text - used, "%s", text[kept] ? "..." : "");
+    json_decref(start);
+    return words;
+}
+
+static value_words in_words(const json_t *value)
+{
+    value_words words = {"missing"};
+
+    if (json_is_object(value))
+        snprintf(words.text, sizeof words.text, "an object");
+    else if (json_is_array(value))
+        snprintf(words.text, sizeof words.text, "a list of %zu", json_array_size(value));
+    else if (json_is_number(value))
+        snprintf(words.text, sizeof words.text, "%.15g", json_number_value(value));
+    else if (json_is_string(value))
+        words = quote(json_string_value(value));
+    else if (value)
+        words.text[json_dumpb(value, words.text, sizeof words.text, JSON_ENCODE_ANY)] = '\0';
+    return words;
+}
+
+void tutti_field_refuse(const tutti_field *field, const char *expected, ...)
+{
+    char *message = field->failure->message;
+    va_list arguments;
+
+    if (tutti_field_has_failed(field))
+        return;
+    field->failure->status = HCCL_E_PARA;
+    const int used =
+        snprintf(message, TUTTI_MESSAGE_BYTES, "rank table %s: %s is %s, but must ",
+                 tutti_file_in_words(field->document->file),
+                 *field->path ? field->path : "the content", in_words(field->value).text);
+    va_start(arguments, expected);
+    vsnprintf(message + used, (size_t)(TUTTI_MESSAGE_BYTES - used), expected, arguments);
+    va_end(arguments);
+}
+
+void tutti_field_run_out_of_memory(const tutti_field *field)
+{
+    tutti_failure_keep(field->failure, tutti_fail_memory("a rank table"));
+}
+
+static tutti_field descend(const tutti_field *parent, const json_t *value, const char *step, ...)
+    TUTTI_PRINTF(3);
+
+static tutti_field descend(const tutti_field *parent, const json_t *value, const char *step, ...)
+{
+    tutti_field child = *parent;
+    const size_t used = strlen(child.path);
+    va_list arguments;
+
+    child.value = value;
+    va_start(arguments, step);
+    vsnprintf(child.path + used, sizeof child.path - used, step, arguments);
+    va_end(arguments);
+    return child;
+}
+
+tutti_field tutti_field_member(const tutti_field *object, const char *key)
+{
+    if (!json_is_object(object->value))
+        tutti_field_refuse(object, "be an object with \"%s\"", key);
+    return descend(object, json_object_get(object->value, key), "%s%s", *object->path ? "." : "",
+                   key);
+}
+
+tutti_field tutti_field_item(const tutti_field *list, int index)
+{
+    return descend(list, json_array_get(list->value, (size_t)index), "[%d]", index);
+}
+
+bool tutti_field_is_given(const tutti_field *field)
+{
+    return field->value && !json_is_null(field->value) && !tutti_field_says(field, "");
+}
+
+bool tutti_field_says(const tutti_field *field, const char *word)
+{
+    return json_is_string(field->value) && strcasecmp(json_string_value(field->value), word) == 0;
+}
+
+int tutti_field_length(const tutti_field *list, int least, int most)
+{
+    const size_t length = json_array_size(list->value);
+
+    if (json_is_array(list->value) && length >= (size_t)least && length <= (size_t)most)
+        return (int)length;
+    tutti_field_refuse(list, "be a list of %d to %d entries", least, most);
+    return 0;
+}
+
+static bool is_whole(const json_t *value, double least, double most)
+{
+    const double number = json_number_value(value);
+
+    return json_is_number(value) && number >= least && number <= most &&
+           number == (double)(int64_t)number;
+}
+
+bool tutti_field_is_number(const tutti_field *field, int least, int most, int *number)
+{
+    if (json_is_string(field->value))
+        return tutti_parse_int(json_string_value(field->value), least, most, number);
+    if (!is_whole(field->value, least, most))
+        return false;
+    *number = (int)json_number_value(field->value);
+    return true;
+}
+
+int tutti_field_number(const tutti_field *field, int least, int most)
+{
+    int number;
+
+    if (tutti_field_is_number(field, least, most, &number))
+        return number;
+    tutti_field_refuse(field, "be a whole number from %d to %d", least, most);
+    return least;
+}
+
+static size_t count_characters(const char *text)
+{
+    size_t count = 0;
+
+    for (; *text; text++)
+        count += !continues_character(*text);
+    return count;
+}
+
+tutti_label tutti_field_label(const tutti_field *field, int most_characters)
+{
+    const char *text = json_string_value(field->value);
+    tutti_label label = {""};
+
+    if (text && *text && count_characters(text) <= (size_t)most_characters)
+        snprintf(label.text, sizeof label.text, "%s", text);
+    else if (is_whole(field->value, -LARGEST_EXACT, LARGEST_EXACT))
+        snprintf(label.text, sizeof label.text, "%.0f", json_number_value(field->value));
+    else
+        tutti_field_refuse(field, "be a name of 1 to %d characters, in quotes", most_characters);
+    return label;
+}
+
+void tutti_field_claim(const tutti_field *field, const char *scope, const char *thing, ...)
+{
+    json_t *claims = field->document->claims;
+    char key[sizeof(tutti_label) + 64];
+    va_list arguments;
+
+    va_start(arguments, thing);
+    vsnprintf(key, sizeof key, thing, arguments);
+    va_end(arguments);
+
+    const char *owner = json_string_value(json_object_get(claims, key));
+    if (owner)
+        tutti_field_refuse(field, "be unique %s, and %s is the same", scope, owner);
+    else if (json_object_set_new(claims, key, json_string(field->path)) != 0)
+        tutti_field_run_out_of_memory(field);
+}

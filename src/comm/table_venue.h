@@ -1,0 +1,14 @@
+/* table_venue.h - where the ranks of a rank table meet. Any thread may call these functions. */
+#ifndef TUTTI_COMM_TABLE_VENUE_H
+#define TUTTI_COMM_TABLE_VENUE_H
+
+#include "comm/meeting.h"
+
+/* For the communicator of that name. It connects to nothing. */
+tutti_status tutti_table_venue(const char *file, uint32_t rank, const char *name,
+                               tutti_venue *venue, int *size);
+
+/* Under `tutti run --rank-table`, gives a launcher's venue the rank's place in that table. */
+tutti_status tutti_table_rehearse(int rank, int size, tutti_venue *venue);
+
+#endif
