@@ -19,3 +19,4 @@ include $(top_srcdir)/tests/cli/local.mk
 include $(top_srcdir)/tests/analyze/local.mk
 include $(top_srcdir)/tests/net/local.mk
 include $(top_srcdir)/tests/table/local.mk
+include $(top_srcdir)/tests/fuzz/local.mk

@@ -1,0 +1,14 @@
+# A target is NAME.c, with inputs in NAME_corpus/ and maybe a dictionary, NAME.dict.
+# Its main comes from this archive, unless run.sh has given the linker libFuzzer's first.
+check_LTLIBRARIES += %D%/libreplay.la
+tests_fuzz_libreplay_la_SOURCES = %D%/replay.c %D%/target.h
+FUZZ_LIBS = %D%/libreplay.la $(UNIT_LIBS)
+
+FUZZ_TARGETS = %D%/table
+check_PROGRAMS += $(FUZZ_TARGETS)
+TESTS += $(FUZZ_TARGETS)
+EXTRA_DIST += %D%/run.sh
+
+tests_fuzz_table_LDADD = $(FUZZ_LIBS)
+tests_fuzz_table_LDFLAGS = $(TEST_LINK)
+EXTRA_DIST += %D%/table_corpus %D%/table.dict
