@@ -14,10 +14,11 @@
 enum { MAX_SIZES = 64 };
 
 static const char usage[] =
-    "Usage: bench/compare.sh [-n RANKS] [OPTION]... [SIZE]...\n"
+    "Usage: bench/compare.sh [-n RANKS] [--tcp] [OPTION]... [SIZE]...\n"
     "Times Tutti and MPI in turn. A SIZE is that of a rank's larger buffer (8 1K 32K 1M 16M "
     "128M).\n"
     "\n"
+    "  --tcp            have both use TCP on the loopback interface, and no shared memory\n"
     "  --op OPERATOR    AllReduce, AllGather or ReduceScatter, which are the default; or "
     "Broadcast,\n"
     "                   Reduce, Scatter, Gather (all with root 0) or AlltoAll; may be repeated\n"

@@ -202,21 +202,33 @@ static void enter_host(const char *networks, const char *hosts, int id)
     close(fd);
 }
 
+typedef struct cluster {
+    char transports[64], hosts[MOST_RANKS + 1], pods[MOST_RANKS + 1];
+} cluster;
+
+static cluster read_cluster(void)
+{
+    const char *text = getenv("TUTTI_TEST_CLUSTER");
+    cluster c = {0};
+
+    if (text)
+        sscanf(text, "%63s %16s %16s", c.transports, c.hosts, c.pods);
+    return c;
+}
+
 static void set_up_environment(int id)
 {
-    char transports[64] = "", hosts[MOST_RANKS + 1] = "", pods[MOST_RANKS + 1] = "";
-    const char *cluster = getenv("TUTTI_TEST_CLUSTER"), *networks = getenv("TUTTI_TEST_NETWORKS");
+    const cluster c = read_cluster();
+    const char *networks = getenv("TUTTI_TEST_NETWORKS");
     const bool has_networks = networks != NULL;
 
-    if (cluster)
-        sscanf(cluster, "%63s %16s %16s", transports, hosts, pods);
     if (has_networks)
-        enter_host(networks, hosts, id);
+        enter_host(networks, c.hosts, id);
     forget_settings();
     setenv("HCCL_SOCKET_IFNAME", has_networks ? "=wire" : "=lo", 1);
-    setenv("TUTTI_TRANSPORTS", transports, 1);
-    set_by_rank("TUTTI_HOST_ID", has_networks ? "" : hosts, id);
-    set_by_rank("HCCL_LOGIC_SUPERPOD_ID", pods, id);
+    setenv("TUTTI_TRANSPORTS", c.transports, 1);
+    set_by_rank("TUTTI_HOST_ID", has_networks ? "" : c.hosts, id);
+    set_by_rank("HCCL_LOGIC_SUPERPOD_ID", c.pods, id);
 }
 
 static _Noreturn void run_process(int id, FILE *out, FILE *log)
@@ -361,6 +373,17 @@ static void explain_failure(FILE *log)
         tap_note("stderr: %.*s", (int)strcspn(line, "\n"), line);
 }
 
+static bool suits_cluster(const job *spec)
+{
+    const cluster c = read_cluster();
+    const char *most_ranks = getenv("TUTTI_TEST_RANKS");
+    const size_t on_first_host = strspn(c.hosts, (char[]){c.hosts[0], '\0'});
+
+    if (most_ranks && spec->size > strtol(most_ranks, NULL, 10))
+        return false;
+    return !*c.hosts || (!spec->threads && (size_t)spec->size > on_first_host);
+}
+
 void test_job(job spec, const char *promise, ...)
 {
     char text[TEXT_BYTES];
@@ -369,6 +392,8 @@ void test_job(job spec, const char *promise, ...)
     vsnprintf(text, sizeof text, promise, args);
     va_end(args);
 
+    if (!suits_cluster(&spec))
+        return;
     const char *only = getenv("TUTTI_TEST_ONLY");
     if (only && !strstr(text, only)) {
         tap_skip(text, "TUTTI_TEST_ONLY");

@@ -6,7 +6,9 @@
  *   TUTTI_TEST_SEED=N      draws other random numbers
  *   TUTTI_TEST_ONLY=TEXT   skips the jobs whose promise lacks TEXT; the rest draw the same numbers
  *   TUTTI_TEST_CLUSTER="TRANSPORTS [HOSTS [PODS]]"
- *                          spreads ranks that are processes: "shm,tcp aab" has rank 2 on host b
+ *                          spreads ranks that are processes: "shm,tcp aab" has rank 2 on host b.
+ *                          Jobs that would stay on one of the HOSTS are left out
+ *   TUTTI_TEST_RANKS=N     leaves out the jobs of more ranks
  *   TUTTI_TEST_NETWORKS=DIR
  *                          host b is then the network namespace DIR/b, with an interface "wire"
  */
