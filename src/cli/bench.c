@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { DEFAULT_RANKS = 2, LATENESS_US = 1000 };
+enum { DEFAULT_RANKS = 2, LATENESS_US = 20000 };
 
 typedef struct bench {
     const bench_options *options;
@@ -35,19 +35,20 @@ static size_t count_wrong_elements(cli_workload *work)
     return cli_workload_count_wrong(work);
 }
 
-/* Each rank in turn comes late to a barrier. Counts the times that this one did not wait. */
+/* Each rank in turn comes late to a barrier. Counts the times that this one did not wait. Hosts
+ * share no clock, but the late rank falls asleep only after all have read their own. */
 static size_t count_early_leaves(const cli_workload *work)
 {
     const cli_member *member = work->call.member;
     size_t early = 0;
 
     for (int late = 0; late < member->ranks; late++) {
+        const double start = cli_now();
+        cli_combine(member, 0, HCCL_REDUCE_MAX);
         if (member->rank == late)
             usleep(LATENESS_US);
-        const double entry = cli_now();
         cli_workload_run(work);
-        const double leave = cli_now();
-        early += leave < cli_combine(member, entry, HCCL_REDUCE_MAX);
+        early += cli_now() - start < LATENESS_US * 1e-6;
     }
     return early;
 }

@@ -36,14 +36,41 @@ static void finish(const tutti_collective *task)
     tutti_engine_release(task->engine);
 }
 
+/* Returns the blocks side by side. What lies between them may not be readable. */
+static char *pack_blocks(tutti_job *job, int count)
+{
+    const size_t unit = job->type->bytes;
+    size_t total = 0;
+
+    for (int i = 0; i < count; i++)
+        total += job->blocks[i].count;
+    char *copy = malloc(total * unit);
+    for (size_t i = 0, offset = 0; copy && i < (size_t)count; i++) {
+        tutti_block *block = &job->blocks[i];
+        memcpy(copy + offset * unit, job->input + block->offset * unit, block->count * unit);
+        block->offset = offset;
+        offset += block->count;
+    }
+    return copy;
+}
+
+static char *copy_input(tutti_job *job, int ranks)
+{
+    if (job->blocks && tutti_operators[job->signature.op].input_per_rank)
+        return pack_blocks(job, ranks);
+
+    char *copy = malloc(job->bytes_to_copy);
+    return copy ? memcpy(copy, job->input, job->bytes_to_copy) : NULL;
+}
+
 static tutti_status start(tutti_collective *task)
 {
     task->has_started = true;
     if (task->job.bytes_to_copy) {
-        task->input_copy = malloc(task->job.bytes_to_copy);
+        task->input_copy = copy_input(&task->job, task->engine->run.channel->spec.size);
         if (!task->input_copy)
             return tutti_fail_memory("a copy of the input, which overlaps the output");
-        task->job.input = memcpy(task->input_copy, task->job.input, task->job.bytes_to_copy);
+        task->job.input = task->input_copy;
     }
     return tutti_run_start(&task->engine->run);
 }

@@ -3,6 +3,9 @@
 #include "harness/executors.h"
 #include "harness/trial.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 static bool is_pairwise(const operation *op)
 {
     return op->input_per_rank && op->output_per_rank;
@@ -267,6 +270,25 @@ static void test_operation(void (*body)(rank *self), int size, int index, const 
              operations[index].name, size, promise);
 }
 
+/* Pages: the block for rank 0, one that cannot be read, the output, and the block for rank 1. */
+static void output_in_a_gap(rank *self)
+{
+    const size_t page = (size_t)getpagesize();
+    const uint64_t ones[] = {1, 1}, apart[] = {0, 3 * page}, together[] = {0, 1};
+    char *input = mmap(NULL, 4 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *output = input + 2 * page;
+
+    expect(input != MAP_FAILED && mprotect(input + page, page, PROT_NONE) == 0);
+    input[0] = (char)(10 + self->id);
+    input[3 * page] = (char)(20 + self->id);
+    expect_success(HcclAlltoAllV(input, ones, apart, HCCL_DATA_TYPE_INT8, output, ones, together,
+                                 HCCL_DATA_TYPE_INT8, self->comm, NULL));
+    expect(output[0] == (self->id ? 20 : 10) && output[1] == (self->id ? 21 : 11));
+    expect_success(HcclReduceScatterV(input, ones, apart, output, 1, HCCL_DATA_TYPE_INT8,
+                                      HCCL_REDUCE_SUM, self->comm, NULL));
+    expect(output[0] == (self->id ? 41 : 21));
+}
+
 int main(void)
 {
     load_executors();
@@ -286,6 +308,7 @@ int main(void)
         test_operation(wrong_own_count, 2, op, "refuses two counts for a rank's own block");
         test_operation(negative_displacement, 2, op, "refuses a negative displacement");
     }
+    test_job((job){output_in_a_gap, .size = 2}, "what lies between the input's blocks is not read");
     test_operation(differing_types, 4, ALL_TO_ALL_V, "takes a type for each side");
     test_operation(unequal_sides, 2, ALL_TO_ALL, "refuses unequal counts or types");
     test_operation(null_arrays, 2, ALL_TO_ALL_V, "refuses NULL arrays, as do its kin");
