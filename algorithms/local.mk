@@ -1,4 +1,12 @@
 # One file and one module for each family.
+pkglib_LTLIBRARIES += lib/tutti/ahc.la
+lib_tutti_ahc_la_SOURCES = %D%/ahc.c
+lib_tutti_ahc_la_LDFLAGS = $(PLUGIN_LINK)
+
+pkglib_LTLIBRARIES += lib/tutti/ahc_broke.la
+lib_tutti_ahc_broke_la_SOURCES = %D%/ahc_broke.c
+lib_tutti_ahc_broke_la_LDFLAGS = $(PLUGIN_LINK)
+
 pkglib_LTLIBRARIES += lib/tutti/bruck.la
 lib_tutti_bruck_la_SOURCES = %D%/bruck.c
 lib_tutti_bruck_la_LDFLAGS = $(PLUGIN_LINK)
@@ -38,6 +46,10 @@ lib_tutti_nhr_v1_la_LDFLAGS = $(PLUGIN_LINK)
 pkglib_LTLIBRARIES += lib/tutti/pairwise.la
 lib_tutti_pairwise_la_SOURCES = %D%/pairwise.c
 lib_tutti_pairwise_la_LDFLAGS = $(PLUGIN_LINK)
+
+pkglib_LTLIBRARIES += lib/tutti/pipeline.la
+lib_tutti_pipeline_la_SOURCES = %D%/pipeline.c
+lib_tutti_pipeline_la_LDFLAGS = $(PLUGIN_LINK)
 
 pkglib_LTLIBRARIES += lib/tutti/recursive_doubling.la
 lib_tutti_recursive_doubling_la_SOURCES = %D%/recursive_doubling.c

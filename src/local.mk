@@ -31,11 +31,14 @@ lib_libcore_la_SOURCES += \
 
 lib_libcore_la_SOURCES += \
 	%D%/plan/cache.c %D%/plan/cache.h \
+	%D%/plan/compose.c %D%/plan/compose.h \
 	%D%/plan/cuts.h \
 	%D%/plan/flow.c %D%/plan/flow.h \
+	%D%/plan/hierarchy.c %D%/plan/hierarchy.h \
 	%D%/plan/operator.c %D%/plan/operator.h \
 	%D%/plan/plan.c %D%/plan/plan.h \
 	%D%/plan/schedule.c %D%/plan/schedule.h \
+	%D%/plan/team.c %D%/plan/team.h \
 	%D%/plan/topology.c %D%/plan/topology.h \
 	%D%/plan/words.c %D%/plan/words.h
 
@@ -58,7 +61,10 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/transfer.c %D%/engine/transfer.h
 
 lib_libcore_la_SOURCES += \
+	%D%/select/composite.c %D%/select/composite.h \
+	%D%/select/contest.c %D%/select/contest.h \
 	%D%/select/family.c %D%/select/family.h \
+	%D%/select/nominee.c %D%/select/nominee.h \
 	%D%/select/registry.c %D%/select/registry.h \
 	%D%/select/selector.c %D%/select/selector.h
 

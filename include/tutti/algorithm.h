@@ -52,7 +52,7 @@ extern "C" {
 #endif
 
 /* Later versions only append to what is here, so a built plugin keeps working. */
-#define TUTTI_ALGORITHM_ABI 1
+#define TUTTI_ALGORITHM_ABI 2
 
 /* With p ranks, the buffers of rank r have these blocks. Scratch has as many as the larger one.
  *
@@ -92,7 +92,29 @@ typedef struct tutti_shape {
     int rank; /* whose schedule this is */
     int size; /* the number of ranks, from 1 */
     int root; /* 0 if the operator has none */
+
+    /* Where the ranks are. Hosts, and the pods that they make up, are numbered in the order of
+     * their lowest ranks. They may differ in size, and their ranks may come in any order. */
+    int hosts, pods;
+    const int *host_of, *pod_of;         /* by rank */
+    const int *place_of;                 /* by rank: its number among the ranks of its host */
+    const int *host_starts, *host_ranks; /* for the two functions below */
 } tutti_shape;
+
+/* The number of ranks on a host. Numbers of hosts wrap, so -1 is the last. */
+static inline int tutti_host_size(const tutti_shape *shape, int host)
+{
+    const int *start = &shape->host_starts[(host % shape->hosts + shape->hosts) % shape->hosts];
+    return start[1] - start[0];
+}
+
+/* The rank in a place of a host. Places wrap too. */
+static inline int tutti_host_rank(const tutti_shape *shape, int host, int place)
+{
+    const int start = shape->host_starts[(host % shape->hosts + shape->hosts) % shape->hosts];
+    const int size = tutti_host_size(shape, host);
+    return shape->host_ranks[start + (place % size + size) % size];
+}
 
 /* ---- Operands ----
  *
@@ -222,7 +244,7 @@ static inline void tutti_step(tutti_schedule *s)
     s->step(s);
 }
 
-/* Says, on every rank and for every root, that the algorithm does not serve this number of ranks.
+/* Says, on every rank and for every root, that the algorithm does not serve these ranks.
  * The reason completes "it ...", as in "needs a power of two". */
 static inline void tutti_decline(tutti_schedule *s, const char *reason)
 {
@@ -249,6 +271,9 @@ typedef struct tutti_entry {
 
     /* Tells apart a family's algorithms for one operator, as in "OneShot". One may have none. */
     const char *variant;
+
+    /* Made for several hosts: on one it runs only when it is forced. */
+    bool hierarchical;
 } tutti_entry;
 
 typedef struct tutti_family {

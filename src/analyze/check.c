@@ -11,6 +11,7 @@ enum { APART = -1, IN_PLACE = 0 };
 
 typedef struct checker {
     const tutti_algorithm *algorithm;
+    const tutti_topology *topology;
     tutti_verdict *verdict;
     tutti_trial trial;
     tutti_script *scripts; /* by rank */
@@ -99,7 +100,7 @@ static tutti_status write_again(const checker *c, const tutti_script *first)
 
 static tutti_status write_script(checker *c, int rank)
 {
-    const tutti_shape shape = {rank, c->trial.size, c->trial.root};
+    const tutti_shape shape = tutti_shape_in(c->topology, rank, c->trial.size, c->trial.root);
     const tutti_status status = tutti_script_write(c->algorithm, &shape, &c->scripts[rank]);
     const bool declines = status == HCCL_E_NOT_SUPPORT;
 
@@ -167,7 +168,7 @@ static tutti_status try_size(checker *c, int size)
     return status;
 }
 
-static void add_shape_to_message(const checker *c)
+static void add_shape_to_message(const checker *c, const char *name)
 {
     char root[32] = "", place[64] = "";
 
@@ -176,28 +177,40 @@ static void add_shape_to_message(const checker *c)
     if (c->shift != APART)
         snprintf(place, sizeof place, c->shift ? ", in place at block rank + %d" : ", in place",
                  c->shift);
-    tutti_report_quietly("%d rank%s%s%s: %s", c->trial.size, c->trial.size == 1 ? "" : "s", root,
-                         place, tutti_error_message());
+    tutti_report_quietly("%.200s%s%s: %s", name, root, place, tutti_error_message());
+}
+
+void tutti_check_topology(const tutti_algorithm *algorithm, const tutti_topology *topology,
+                          const char *name, tutti_verdict *verdict)
+{
+    checker c = {
+        .algorithm = algorithm,
+        .topology = topology,
+        .verdict = verdict,
+        .trial = {.traits = &tutti_operators[algorithm->op], .strict = algorithm->strict},
+    };
+
+    if (verdict->failure.status != TUTTI_OK)
+        return;
+    const tutti_status status = try_size(&c, topology->size);
+    if (status != TUTTI_OK) {
+        add_shape_to_message(&c, name);
+        tutti_failure_keep(&verdict->failure, status);
+        return;
+    }
+    verdict->declined += c.declines;
+    verdict->sizes += !c.declines;
 }
 
 void tutti_check_algorithm(const tutti_algorithm *algorithm, const int *sizes, size_t count,
                            tutti_verdict *verdict)
 {
-    checker c = {
-        .algorithm = algorithm,
-        .verdict = verdict,
-        .trial = {.traits = &tutti_operators[algorithm->op], .strict = algorithm->strict},
-    };
-
     *verdict = (tutti_verdict){0};
     for (size_t i = 0; i < count; i++) {
-        const tutti_status status = try_size(&c, sizes[i]);
-        if (status != TUTTI_OK) {
-            add_shape_to_message(&c);
-            tutti_failure_keep(&verdict->failure, status);
-            return;
-        }
-        verdict->declined += c.declines;
-        verdict->sizes += !c.declines;
+        const tutti_topology one_host = {.size = sizes[i]};
+        char name[32];
+
+        snprintf(name, sizeof name, "%d rank%s", sizes[i], sizes[i] == 1 ? "" : "s");
+        tutti_check_topology(algorithm, &one_host, name, verdict);
     }
 }

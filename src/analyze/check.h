@@ -3,6 +3,7 @@
 #define TUTTI_ANALYZE_CHECK_H
 
 #include "analyze/trial.h"
+#include "plan/topology.h"
 
 enum {
     TUTTI_CHECK_MOST_RANKS = 1024,
@@ -10,9 +11,10 @@ enum {
 };
 
 typedef struct tutti_verdict {
-    int sizes, declined; /* numbers of ranks that passed, and that the algorithm does not serve */
-    int trials;          /* that passed, each with one size, root and placing of the buffers */
-    char reason[256];    /* for the first that it declined: "it needs ..." */
+    int sizes,
+        declined;     /* sizes or topologies that passed, and that the algorithm does not serve */
+    int trials;       /* that passed, each with one size, root and placing of the buffers */
+    char reason[256]; /* for the first that it declined: "it needs ..." */
 
     /* If not TUTTI_OK, the first fault. It starts with the shape: "3 ranks, root 1, in place: ". */
     tutti_failure failure;
@@ -21,6 +23,10 @@ typedef struct tutti_verdict {
 /* Tries the sizes in the order given, and stops at the first fault. */
 void tutti_check_algorithm(const tutti_algorithm *algorithm, const int *sizes, size_t count,
                            tutti_verdict *verdict);
+
+/* Tries one more topology, unless the verdict has a fault. `name` stands for it in a message. */
+void tutti_check_topology(const tutti_algorithm *algorithm, const tutti_topology *topology,
+                          const char *name, tutti_verdict *verdict);
 
 /* Replays the plans and verifies the outputs. A failure is quiet. */
 tutti_status tutti_check_trial(const tutti_trial *trial);

@@ -1,4 +1,7 @@
-lib_libcore_la_SOURCES += %D%/cost.c %D%/cost.h
+lib_libcore_la_SOURCES += \
+	%D%/cost.c %D%/cost.h \
+	%D%/machine.c %D%/machine.h \
+	%D%/traffic.c %D%/traffic.h
 lib_libcore_la_SOURCES += \
 	%D%/check.c %D%/check.h \
 	%D%/memory.c %D%/memory.h \

@@ -22,7 +22,7 @@ static inline const tutti_task *tutti_trial_task(const tutti_trial *trial, int r
 
 static inline bool tutti_trial_has(const tutti_trial *trial, int rank, tutti_space space)
 {
-    const tutti_shape shape = {rank, trial->size, trial->root};
+    const tutti_shape shape = {.rank = rank, .size = trial->size, .root = trial->root};
     return tutti_has_buffer(trial->traits, &shape, space);
 }
 

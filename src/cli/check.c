@@ -2,7 +2,9 @@
 #include "analyze/check.h"
 #include "cli/args.h"
 #include "cli/cli.h"
+#include "cli/hosts.h"
 #include "cli/subject.h"
+#include "select/composite.h"
 
 #include <err.h>
 #include <malloc.h>
@@ -14,18 +16,21 @@
 #include <string.h>
 
 #define DEFAULT_SIZES "1-64,127-129"
-#define NOT_COVERED                                                                        \
-    "Not covered: sizes and roots that were not tried; real data, counts and types; the\n" \
-    "engines and transports; speed; and a plugin's own crashes or data races.\n"
+#define NOT_COVERED                                                                                \
+    "Not covered: sizes, topologies and roots that were not tried; real data, counts and types;\n" \
+    "the engines and transports; speed; and a plugin's own crashes or data races.\n"
 
 static const char usage[] =
-    "Usage: tutti check [-n SIZES] NAME|FILE.so...\n"
-    "       tutti check [-n SIZES] --all\n"
-    "Verifies the schedules of a family, an executor or a plugin file. No data is moved.\n"
+    "Usage: tutti check [-n SIZES] [--hosts HOSTS]... NAME|FILE.so...\n"
+    "       tutti check [-n SIZES] [--hosts HOSTS]... --all\n"
+    "Verifies the schedules of a family, a composition, an executor or a plugin file.\n"
+    "No data is moved.\n"
     "\n"
     "  -n, --ranks SIZES   the numbers of ranks to try, up to 1024 (default " DEFAULT_SIZES ")\n"
-    "      --all           every family that is installed or in TUTTI_PLUGIN_PATH\n"
-    "\n"
+    "      --hosts HOSTS   a topology to try (default, without -n: a set of uneven and even ones)\n"
+    "      --all           every family that is installed or in TUTTI_PLUGIN_PATH, alone and at\n"
+    "                      each level of a Sequence; and a Parallel and a Concur\n"
+    "\n" CLI_HOSTS_HELP "\n"
     "The plans of all ranks are run on symbols, with buffers apart and in place, to verify that\n"
     "  - every send meets a receive of the same block and part;\n"
     "  - nothing deadlocks, even if no link buffers anything;\n"
@@ -33,13 +38,24 @@ static const char usage[] =
     "  - each output holds every contribution once, folded in one order on all ranks, and in\n"
     "    strict mode's order if the entry promises that;\n"
     "  - a schedule depends on its shape alone, and all ranks and roots decline alike.\n"
-    "Up to 9 ranks every root is tried, and above that two. A V form or a Barrier that shares its\n"
-    "functions with another algorithm is tried only at the first 9 sizes. A failure is shown at "
-    "the\n"
-    "smallest size that has one, and makes the exit status 1.\n"
+    "Up to 9 ranks every root is tried, and above that two. Only the first 9 sizes are tried for\n"
+    "what is made for several hosts, and for a V form or a Barrier that shares its functions with\n"
+    "another algorithm. A failure is shown at the smallest size that has one, and makes the exit\n"
+    "status 1.\n"
     "\n" NOT_COVERED;
 
+static const char *const usual_hosts[] = {
+    "2,2",     "3,2,1",   "1,4",         "a,b,a,b,a,b",     "a,b,c,b,a,a,c",
+    "1,1,1",   "2,2/2,2", "3,1/2/1,2,2", "a,b/c,d,a,c,b,a", "4,4,4,4,4",
+    "5,3,7,2",
+};
+
 enum { MOST_THREADS = 8 };
+
+typedef struct site {
+    char name[128];
+    tutti_topology topology;
+} site;
 
 typedef struct item {
     const tutti_algorithm *algorithm;
@@ -50,6 +66,7 @@ typedef struct item {
 typedef struct agenda {
     int sizes[TUTTI_CHECK_MOST_RANKS]; /* rising */
     size_t size_count;
+    TUTTI_ARRAY(site) sites;
     TUTTI_ARRAY(item) items;
     atomic_size_t next_item;
     int unusable; /* plugins that could not be loaded */
@@ -76,6 +93,15 @@ static void parse_sizes(agenda *a, const char *text)
     for (int size = 1; size <= TUTTI_CHECK_MOST_RANKS; size++)
         if (wanted[size])
             a->sizes[a->size_count++] = size;
+}
+
+static void add_site(agenda *a, const char *hosts)
+{
+    site next = {.topology = cli_parse_hosts(hosts)};
+
+    snprintf(next.name, sizeof next.name, "hosts %s", hosts);
+    if (!tutti_array_push(&a->sites, next))
+        err(EXIT_FAILURE, "cannot list the topologies");
 }
 
 /* The operator whose rules and results are the same as those of this one, or stricter. */
@@ -111,12 +137,53 @@ static void add_subject(agenda *a, tutti_meaning subject)
 {
     for (size_t i = 0; i < subject.plugin->algorithms.count; i++) {
         const tutti_algorithm *algorithm = &subject.plugin->algorithms.at[i];
-        const size_t most = has_twin(a, algorithm) ? TUTTI_CHECK_SMALL : SIZE_MAX;
+        const bool is_brief =
+            algorithm->composition || algorithm->hierarchical || has_twin(a, algorithm);
+        const size_t most = is_brief ? TUTTI_CHECK_SMALL : SIZE_MAX;
         const item next = {algorithm, .size_count = TUTTI_MIN(a->size_count, most)};
 
         if (cli_subject_includes(&subject, algorithm) && !tutti_array_push(&a->items, next))
             err(EXIT_FAILURE, "cannot list the algorithms");
     }
+}
+
+static void add_composite(agenda *a, tutti_recipe recipe)
+{
+    tutti_meaning subject = {0};
+
+    for (int i = 0; i < recipe.count; i++)
+        if (!recipe.ingredients[i].plugin)
+            return;
+    if (tutti_composite_get(&recipe, &subject.plugin) != TUTTI_OK)
+        exit(EXIT_FAILURE); /* the library has said why */
+    for (size_t i = 0; i < a->items.count; i++)
+        if (a->items.at[i].algorithm == subject.plugin->algorithms.at)
+            return;
+    add_subject(a, subject);
+}
+
+/* Its plugin is NULL if there is no such family. */
+static tutti_ingredient family_named(const tutti_registry *registry, const char *name)
+{
+    tutti_meaning meaning;
+    const bool is_there = tutti_registry_find(registry, name, &meaning) == TUTTI_OK;
+
+    return (tutti_ingredient){is_there ? meaning.plugin : NULL, ""};
+}
+
+/* Every family at every level of a Sequence, and one example of each other manner. */
+static void add_composites(agenda *a, const tutti_registry *registry)
+{
+    const tutti_ingredient mesh = family_named(registry, "Mesh"),
+                           nhr = family_named(registry, "NHR");
+
+    for (size_t i = 0; i < registry->plugins.count; i++) {
+        const tutti_ingredient each = {registry->plugins.at[i], ""};
+        add_composite(a, (tutti_recipe){TUTTI_SEQUENCE, 2, {mesh, each}});
+        add_composite(a, (tutti_recipe){TUTTI_SEQUENCE, 3, {each, each, nhr}});
+    }
+    add_composite(a, (tutti_recipe){TUTTI_PARALLEL, 2, {mesh, nhr}});
+    add_composite(a, (tutti_recipe){TUTTI_CONCURRENT, 2, {mesh, nhr}});
 }
 
 static void add_all(agenda *a)
@@ -126,6 +193,7 @@ static void add_all(agenda *a)
     cli_open_registry(&registry);
     for (size_t i = 0; i < registry.plugins.count; i++)
         add_subject(a, (tutti_meaning){.plugin = registry.plugins.at[i]});
+    add_composites(a, &registry);
     for (size_t i = 0; i < registry.refusals.count; i++)
         printf("FAILED  %s\n", registry.refusals.at[i].reason);
     a->unusable = (int)registry.refusals.count;
@@ -143,6 +211,8 @@ static void *work(void *argument)
         tutti_check_algorithm(it->algorithm, a->sizes, it->size_count, &it->verdict);
         if (it->verdict.declined == (int)it->size_count) /* a twin may serve only larger sizes */
             tutti_check_algorithm(it->algorithm, a->sizes, a->size_count, &it->verdict);
+        for (const site *s = a->sites.at; s && s < a->sites.at + a->sites.count; s++)
+            tutti_check_topology(it->algorithm, &s->topology, s->name, &it->verdict);
     }
     return NULL;
 }
@@ -186,7 +256,7 @@ static bool report(const item *it, bool has_usual_sizes)
                title.text, verdict->reason);
         return !has_usual_sizes;
     }
-    printf("ok      %-40s %3d size%s, %d trial%s", title.text, verdict->sizes,
+    printf("ok      %-40s %3d shape%s, %d trial%s", title.text, verdict->sizes,
            plural(verdict->sizes), verdict->trials, plural(verdict->trials));
     if (verdict->declined)
         printf("; declines %d, as %s", verdict->declined, verdict->reason);
@@ -199,12 +269,16 @@ static int report_all(const agenda *a, const char *sizes)
     int failed = a->unusable, passed = 0;
 
     for (size_t i = 0; i < a->items.count; i++) {
-        const bool is_sound = report(&a->items.at[i], strcmp(sizes, DEFAULT_SIZES) == 0);
+        const bool is_sound = report(&a->items.at[i], sizes && strcmp(sizes, DEFAULT_SIZES) == 0);
         failed += !is_sound;
         passed += is_sound && a->items.at[i].verdict.sizes;
     }
-    printf("\n%d algorithm%s passed and %d failed, on %s ranks.\n" NOT_COVERED, passed,
-           plural(passed), failed, sizes);
+    printf("\n%d algorithm%s passed and %d failed, on ", passed, plural(passed), failed);
+    if (sizes)
+        printf("%s ranks%s", sizes, a->sites.count ? " and " : "");
+    if (a->sites.count)
+        printf("%zu topolog%s", a->sites.count, a->sites.count == 1 ? "y" : "ies");
+    fputs(".\n" NOT_COVERED, stdout);
     return failed || !passed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
@@ -212,18 +286,22 @@ int tutti_cli_check(int argc, char **argv)
 {
     static const struct option options[] = {
         {"ranks", required_argument, NULL, 'n'},
+        {"hosts", required_argument, NULL, 'H'},
         {"all", no_argument, NULL, 'a'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
     static agenda a;
-    const char *sizes = DEFAULT_SIZES;
+    const char *sizes = NULL;
     bool all = false;
 
     for (int option; (option = cli_next_option(argc, argv, ":n:h", options)) != -1;) {
         switch (option) {
         case 'n':
             sizes = optarg;
+            break;
+        case 'H':
+            add_site(&a, optarg);
             break;
         case 'a':
             all = true;
@@ -236,7 +314,13 @@ int tutti_cli_check(int argc, char **argv)
     if (all == (optind < argc))
         errx(CLI_EXIT_USAGE, "give either names or --all; for example, tutti check ring");
 
-    parse_sizes(&a, sizes);
+    if (!sizes && !a.sites.count) {
+        sizes = DEFAULT_SIZES;
+        for (size_t i = 0; i < TUTTI_COUNT(usual_hosts); i++)
+            add_site(&a, usual_hosts[i]);
+    }
+    if (sizes)
+        parse_sizes(&a, sizes);
     if (all)
         add_all(&a);
     for (int i = optind; i < argc; i++)

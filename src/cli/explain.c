@@ -2,6 +2,7 @@
 #include "analyze/check.h"
 #include "cli/args.h"
 #include "cli/cli.h"
+#include "cli/hosts.h"
 #include "cli/listing.h"
 #include "cli/subject.h"
 
@@ -11,10 +12,11 @@
 #include <tutti/tutti.h>
 
 static const char usage[] =
-    "Usage: tutti explain NAME|FILE.so [OPERATOR] -n N [OPTION]...\n"
+    "Usage: tutti explain NAME|FILE.so [OPERATOR] -n N|--hosts HOSTS [OPTION]...\n"
     "Prints the schedules of a family, an executor or a plugin file, step by step.\n"
     "\n"
-    "  -n, --ranks N      the number of ranks\n"
+    "  -n, --ranks N      the number of ranks, on one host\n"
+    "      --hosts HOSTS  the ranks of several hosts\n"
     "      --rank R       only this rank (default: each in turn)\n"
     "      --root R       the root, where the operator has one (default 0)\n"
     "      --primitives   also the plan that is run: its tasks, their order and its scratch\n"
@@ -22,13 +24,15 @@ static const char usage[] =
     "\n"
     "Without OPERATOR, every algorithm of the family is shown. Blocks are as <tutti/algorithm.h>\n"
     "counts them: in AllReduce, Reduce and Broadcast the whole vector is block 0. `+` stands for\n"
-    "the reduction, and is applied from left to right.\n";
+    "the reduction, and is applied from left to right.\n"
+    "\n" CLI_HOSTS_HELP;
 
 enum { ANY = -1 };
 
 typedef struct request {
     int op, rank; /* or ANY */
     int size, root;
+    tutti_topology topology;
     bool in_place, primitives;
 } request;
 
@@ -57,7 +61,7 @@ static tutti_status explain_plan(const request *q, const tutti_script *script)
 static tutti_status explain_rank(const request *q, const tutti_algorithm *algorithm, int rank)
 {
     const bool is_rooted = tutti_is_rooted(&tutti_operators[algorithm->op]);
-    const tutti_shape shape = {rank, q->size, is_rooted ? q->root : 0};
+    const tutti_shape shape = tutti_shape_in(&q->topology, rank, q->size, is_rooted ? q->root : 0);
     tutti_script script;
 
     tutti_status status = tutti_script_write(algorithm, &shape, &script);
@@ -76,6 +80,8 @@ static tutti_status explain_algorithm(const request *q, const tutti_algorithm *a
     tutti_status status = TUTTI_OK;
 
     printf("%s on %d rank%s", cli_title_of(algorithm).text, q->size, q->size == 1 ? "" : "s");
+    if (q->topology.layers > 1)
+        printf(" of %d hosts", q->topology.counts[0]);
     if (tutti_is_rooted(traits))
         printf(", root %d", q->root);
     if (q->in_place)
@@ -127,21 +133,21 @@ static int parse_operator(const char *text)
 int tutti_cli_explain(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"ranks", required_argument, NULL, 'n'},
-        {"rank", required_argument, NULL, 'r'},
-        {"root", required_argument, NULL, 'R'},
-        {"primitives", no_argument, NULL, 'p'},
-        {"in-place", no_argument, NULL, 'i'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"ranks", required_argument, NULL, 'n'}, {"hosts", required_argument, NULL, 'H'},
+        {"rank", required_argument, NULL, 'r'},  {"root", required_argument, NULL, 'R'},
+        {"primitives", no_argument, NULL, 'p'},  {"in-place", no_argument, NULL, 'i'},
+        {"help", no_argument, NULL, 'h'},        {0},
     };
     request q = {0};
-    const char *rank = NULL, *root = "0";
+    const char *rank = NULL, *root = "0", *hosts = NULL;
 
     for (int option; (option = cli_next_option(argc, argv, ":n:h", options)) != -1;) {
         switch (option) {
         case 'n':
             q.size = cli_parse_int("-n", optarg, 1, TUTTI_CHECK_MOST_RANKS);
+            break;
+        case 'H':
+            hosts = optarg;
             break;
         case 'r':
             rank = optarg;
@@ -160,13 +166,20 @@ int tutti_cli_explain(int argc, char **argv)
             return EXIT_SUCCESS;
         }
     }
-    if (!q.size || optind == argc || argc - optind > 2)
-        errx(CLI_EXIT_USAGE, "give one name, at most one operator, and -n; for example, tutti "
-                             "explain ring allgather -n 4");
+    if (!q.size == !hosts || optind == argc || argc - optind > 2)
+        errx(CLI_EXIT_USAGE,
+             "give one name, at most one operator, and -n or --hosts; for example, tutti "
+             "explain ring allgather -n 4");
 
+    if (hosts) {
+        q.topology = cli_parse_hosts(hosts);
+        q.size = q.topology.size;
+    }
     q.rank = rank ? cli_parse_int("--rank", rank, 0, q.size - 1) : ANY;
     q.root = cli_parse_int("--root", root, 0, q.size - 1);
     q.op = optind + 1 < argc ? parse_operator(argv[optind + 1]) : ANY;
     const tutti_meaning subject = cli_find_subject(argv[optind]);
-    return explain(&q, &subject, argv[optind]);
+    const int status = explain(&q, &subject, argv[optind]);
+    tutti_topology_free(&q.topology);
+    return status;
 }

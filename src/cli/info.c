@@ -48,6 +48,15 @@ static void print_algorithms(const tutti_registry *registry)
         printf("  %s\n\n", registry->refusals.at[i].reason);
 }
 
+static void print_compositions(void)
+{
+    puts("Compositions of any of those families, the innermost first\n"
+         "  Sequence INNER [MIDDLE] OUTER   one layer after another, as in SequenceMeshNHR\n"
+         "  Parallel INNER OUTER            the same, while some data goes the other way round\n"
+         "  Concur FIRST SECOND             each over all ranks, on half of the data\n"
+         "  Their executors are named likewise: HostAllReduceSequenceMeshNHRMem2Mem\n");
+}
+
 static void print_transports(const tutti_settings *settings)
 {
     tutti_files files;
@@ -91,6 +100,7 @@ static void print_all(const tutti_settings *settings, const tutti_registry *regi
         exit(EXIT_FAILURE); /* the library has said why */
     printf("Tutti %s\n\n", PACKAGE_VERSION);
     print_algorithms(registry);
+    print_compositions();
     print_transports(settings);
     printf("\nKernels\n  %s\n\n", kernels->isa);
     print_settings();

@@ -24,6 +24,7 @@ bin_tutti_SOURCES = \
 	%D%/info.c \
 	%D%/check.c \
 	%D%/explain.c \
+	%D%/hosts.c %D%/hosts.h \
 	%D%/listing.c %D%/listing.h \
 	%D%/subject.c %D%/subject.h \
 	%D%/run.c

@@ -17,7 +17,7 @@ bool cli_subject_includes(const tutti_meaning *subject, const tutti_algorithm *a
 
 /* "Mesh AllReduce OneShot". */
 typedef struct cli_title {
-    char text[2 * TUTTI_NAME_LENGTH + 32];
+    char text[TUTTI_TITLE_BYTES + 32];
 } cli_title;
 cli_title cli_title_of(const tutti_algorithm *algorithm);
 

@@ -46,7 +46,8 @@ static int find_alias(const tutti_comm *comm, const tutti_call *call, const tutt
 static tutti_status find_plan(tutti_comm *comm, const tutti_executor *executor, int root, int alias,
                               const tutti_plan **plan)
 {
-    const tutti_shape shape = {.rank = comm->rank, .size = comm->size, .root = root};
+    const tutti_shape shape =
+        tutti_shape_in(&comm->selector.machine.topology, comm->rank, comm->size, root);
     const tutti_status status =
         tutti_plan_cache_get(&comm->engine->plans, executor->algorithm, &shape, alias, plan);
 

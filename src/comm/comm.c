@@ -76,7 +76,7 @@ static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
 
     (roster->network ? roster->network : roster->local)
         ->measure(&spec->engine.lane, &machine.packet_bytes, &machine.window_bytes);
-    machine.network_layer = roster->local ? 1 : 0;
+    tutti_machine_assume(&machine, roster->local != NULL);
     comm->selector = (tutti_selector){.registry = spec->registry, .machine = machine, .mode = mode};
     if (mode > TUTTI_MODE_AIV && !atomic_flag_test_and_set(&has_warned))
         tutti_log(TUTTI_LOG_WARN, "there is no %s engine; the cheaper of HOST and AIV runs instead",

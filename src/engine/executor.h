@@ -9,7 +9,7 @@ typedef struct tutti_executor {
     bool fused;  /* AIV: a task and its riders are one kernel. Otherwise HOST */
     bool direct; /* Mem2Mem: peers read the caller's buffers in place, where they can */
     uint32_t id; /* in signatures; from the name, so that it is the same in every process */
-    char name[2 * TUTTI_NAME_LENGTH + 32];
+    char name[TUTTI_TITLE_BYTES + 32];
 } tutti_executor;
 
 #endif

@@ -1,5 +1,7 @@
 #include "plan/schedule.h"
 
+#include "plan/compose.h"
+#include "plan/topology.h"
 #include "plan/words.h"
 
 #include <stdarg.h>
@@ -51,6 +53,8 @@ static uint32_t cut_at(int64_t share, int64_t whole)
 {
     if (share == 0 || share == whole)
         return share ? TUTTI_WHOLE : 0;
+    if (whole <= TUTTI_WHOLE) /* the usual case, in which the division is much quicker */
+        return (uint32_t)((((uint64_t)share << 31) + (uint64_t)whole - 1) / (uint64_t)whole);
     return (uint32_t)((((unsigned __int128)share << 31) + (uint64_t)whole - 1) / (uint64_t)whole);
 }
 
@@ -274,13 +278,19 @@ static void end_last_step(writer *w)
 static void expand(writer *w, tutti_expand *function, tutti_operator op, half which)
 {
     const tutti_script *script = w->script;
-    const tutti_shape shape = script->shape;
+    tutti_shape shape = script->shape;
+    int *tables = tutti_shape_complete(&shape);
 
+    if (!tables) {
+        w->status = tutti_fail_memory("a schedule");
+        return;
+    }
     w->traits = &tutti_operators[op];
     w->half = which;
     w->first_layer = TUTTI_MAX(script->layers, 1);
     function(&w->verbs, &shape);
     end_last_step(w);
+    free(tables);
 }
 
 tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_shape *shape,
@@ -290,7 +300,9 @@ tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_sh
     writer w = {.verbs = {assign, step, decline}, .script = script};
 
     *script = (tutti_script){.traits = traits, .shape = *shape};
-    if (algorithm->then) {
+    if (algorithm->composition) {
+        w.status = tutti_compose(algorithm, script);
+    } else if (algorithm->then) {
         expand(&w, algorithm->expand, traits->reduces ? TUTTI_REDUCE_SCATTER : TUTTI_SCATTER,
                FIRST_HALF);
         expand(&w, algorithm->then, traits->output_on_root ? TUTTI_GATHER : TUTTI_ALL_GATHER,

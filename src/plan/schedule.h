@@ -10,7 +10,8 @@
 #include "plan/operator.h"
 
 enum {
-    TUTTI_NAME_LENGTH = 24, /* of a family or a variant, at most */
+    TUTTI_NAME_LENGTH = 24,                         /* of a family or a variant, at most */
+    TUTTI_TITLE_BYTES = 6 * TUTTI_NAME_LENGTH + 16, /* for the name of any algorithm */
     TUTTI_MOST_LAYERS = 1 << 12,
     TUTTI_MOST_OPERANDS = 1 << 22 /* in the schedule of one rank, and so steps too */
 };
@@ -20,7 +21,8 @@ typedef struct tutti_algorithm {
     const char *family, *variant; /* the variant may be "" */
     tutti_operator op;
     tutti_expand *expand, *then; /* as in tutti_entry */
-    bool strict;
+    bool strict, hierarchical;
+    const struct tutti_composition *composition; /* in place of the functions */
 } tutti_algorithm;
 
 /* A share of a block, in units of 1/TUTTI_WHOLE. Cuts are rounded up, so that a count which
@@ -54,8 +56,9 @@ typedef struct tutti_script {
     int steps, layers;
 } tutti_script;
 
-/* Runs the plugin. HCCL_E_NOT_SUPPORT if it declines the shape, with its reason as the message;
- * HCCL_E_INTERNAL if it breaks a rule, with step and block. A failure leaves nothing to free. */
+/* Runs the plugin. Of the shape's tables only host_of and pod_of are read, and NULL means one.
+ * HCCL_E_NOT_SUPPORT if it declines the shape, with its reason as the message; HCCL_E_INTERNAL if
+ * it breaks a rule, with step and block. A failure leaves nothing to free. */
 tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_shape *shape,
                                 tutti_script *script);
 

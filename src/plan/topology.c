@@ -57,3 +57,40 @@ int tutti_layer_between(const tutti_topology *topology, int a, int b)
         layer++;
     return layer;
 }
+
+tutti_shape tutti_shape_in(const tutti_topology *topology, int rank, int size, int root)
+{
+    tutti_shape shape = {rank, size, root, .hosts = 1, .pods = 1};
+
+    if (topology->layers > 1) {
+        shape.hosts = topology->counts[0];
+        shape.host_of = tutti_instances_at(topology, 0);
+        shape.pods = topology->counts[1];
+        shape.pod_of = tutti_instances_at(topology, 1);
+    }
+    return shape;
+}
+
+int *tutti_shape_complete(tutti_shape *shape)
+{
+    const size_t size = (size_t)shape->size;
+    int *zeros = calloc(4 * size + 1, sizeof *zeros);
+    if (!zeros)
+        return NULL;
+
+    int *places = zeros + size, *ranks = places + size, *starts = ranks + size;
+    shape->hosts = shape->host_of ? shape->hosts : 1;
+    shape->host_of = shape->host_of ? shape->host_of : zeros;
+    shape->pods = shape->pod_of ? shape->pods : 1;
+    shape->pod_of = shape->pod_of ? shape->pod_of : zeros;
+    for (int rank = 0; rank < shape->size; rank++)
+        places[rank] = starts[shape->host_of[rank] + 1]++;
+    for (int host = 0; host < shape->hosts; host++)
+        starts[host + 1] += starts[host];
+    for (int rank = 0; rank < shape->size; rank++)
+        ranks[starts[shape->host_of[rank]] + places[rank]] = rank;
+    shape->place_of = places;
+    shape->host_starts = starts;
+    shape->host_ranks = ranks;
+    return zeros;
+}

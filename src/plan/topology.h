@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 
+#include <tutti/algorithm.h>
+
 enum { TUTTI_PLACE_KEYS = 8, TUTTI_MOST_NET_LAYERS = TUTTI_PLACE_KEYS + 1 };
 
 /* Where a rank is: hashes of the names of its host, its pod and so on; 0 where there is none. Two
@@ -33,5 +35,12 @@ static inline const int *tutti_instances_at(const tutti_topology *topology, int 
 
 /* The lowest layer at which two ranks share an instance. */
 int tutti_layer_between(const tutti_topology *topology, int a, int b);
+
+/* The shape borrows from the topology. One with no instances stands for a single host. */
+tutti_shape tutti_shape_in(const tutti_topology *topology, int rank, int size, int root);
+
+/* Fills in all that plugins may read. The shape then borrows from the result, which the caller
+ * frees. NULL if memory ran out. */
+int *tutti_shape_complete(tutti_shape *shape);
 
 #endif

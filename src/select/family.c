@@ -39,8 +39,7 @@ static bool is_name(const char *text)
     return text[length] == '\0' && length <= TUTTI_NAME_LENGTH;
 }
 
-/* With no variant, the first for that operator. */
-static const tutti_algorithm *find(const tutti_plugin *plugin, int op, const char *variant)
+const tutti_algorithm *tutti_plugin_find(const tutti_plugin *plugin, int op, const char *variant)
 {
     for (size_t i = 0; i < plugin->algorithms.count; i++) {
         const tutti_algorithm *algorithm = &plugin->algorithms.at[i];
@@ -52,9 +51,15 @@ static const tutti_algorithm *find(const tutti_plugin *plugin, int op, const cha
 
 static tutti_status add_entry(tutti_plugin *plugin, const tutti_entry *entry, size_t number)
 {
-    const tutti_algorithm algorithm = {plugin->name, entry->variant ? entry->variant : "",
-                                       entry->op,    entry->expand,
-                                       entry->then,  entry->strict};
+    const tutti_algorithm algorithm = {
+        .family = plugin->name,
+        .variant = entry->variant ? entry->variant : "",
+        .op = entry->op,
+        .expand = entry->expand,
+        .then = entry->then,
+        .strict = entry->strict,
+        .hierarchical = entry->hierarchical,
+    };
 
     if ((unsigned)entry->op >= TUTTI_OPERATORS || !entry->expand)
         return refuse("its entry %zu lacks an operator or an expand function", number);
@@ -66,7 +71,7 @@ static tutti_status add_entry(tutti_plugin *plugin, const tutti_entry *entry, si
         return refuse(
             "the variant of its entry %zu is not up to %d letters, digits and underscores", number,
             TUTTI_NAME_LENGTH);
-    if (find(plugin, (int)entry->op, algorithm.variant))
+    if (tutti_plugin_find(plugin, (int)entry->op, algorithm.variant))
         return refuse("it lists %s twice; give each a variant of its own", traits->name);
     return tutti_array_push(&plugin->algorithms, algorithm) ? TUTTI_OK
                                                             : tutti_fail_memory("a plugin");
@@ -74,7 +79,7 @@ static tutti_status add_entry(tutti_plugin *plugin, const tutti_entry *entry, si
 
 static bool derive(tutti_plugin *plugin, const struct derivation *rule)
 {
-    if (find(plugin, (int)rule->op, NULL))
+    if (tutti_plugin_find(plugin, (int)rule->op, NULL))
         return true;
 
     for (size_t i = 0, listed = plugin->algorithms.count; i < listed; i++) {
@@ -82,8 +87,8 @@ static bool derive(tutti_plugin *plugin, const struct derivation *rule)
         if ((int)algorithm.op != rule->from)
             continue;
         if (rule->then != NONE) {
-            const tutti_algorithm *then = find(plugin, rule->then, algorithm.variant);
-            if (!then && !(then = find(plugin, rule->then, NULL)))
+            const tutti_algorithm *then = tutti_plugin_find(plugin, rule->then, algorithm.variant);
+            if (!then && !(then = tutti_plugin_find(plugin, rule->then, NULL)))
                 continue;
             algorithm.then = then->expand;
         }
@@ -99,9 +104,9 @@ static bool add_executor(tutti_plugin *plugin, const tutti_algorithm *algorithm,
 {
     tutti_executor executor = {.algorithm = algorithm, .fused = fused, .direct = direct};
 
-    snprintf(executor.name, sizeof executor.name, "%s%sSole%s%s%s", fused ? "Aiv" : "Host",
-             tutti_operators[algorithm->op].name, algorithm->family, algorithm->variant,
-             direct ? "Mem2Mem" : "");
+    snprintf(executor.name, sizeof executor.name, "%s%s%s%s%s%s", fused ? "Aiv" : "Host",
+             tutti_operators[algorithm->op].name, algorithm->composition ? "" : "Sole",
+             algorithm->family, algorithm->variant, direct ? "Mem2Mem" : "");
     executor.id = (uint32_t)(tutti_hash_text(TUTTI_HASH_START, executor.name) >> 8) & 0xffffff;
     return tutti_array_push(&plugin->executors, executor);
 }
@@ -210,6 +215,18 @@ tutti_status tutti_plugin_adopt(const tutti_family *family, const char *file,
     const tutti_status status = adopt(family, file, plugin);
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+bool tutti_plugin_publish(tutti_plugin *plugin)
+{
+    for (size_t i = 0; i < plugin->algorithms.count; i++)
+        if (!add_executors(plugin, &plugin->algorithms.at[i]))
+            return false;
+    pthread_mutex_lock(&lock);
+    plugin->next = loaded;
+    loaded = plugin;
+    pthread_mutex_unlock(&lock);
+    return true;
 }
 
 static tutti_status find_or_load(const char *file, const tutti_plugin **plugin)

@@ -24,6 +24,13 @@ tutti_status tutti_plugin_load(const char *file, const tutti_plugin **plugin);
 tutti_status tutti_plugin_adopt(const tutti_family *family, const char *file,
                                 const tutti_plugin **plugin);
 
+/* Gives executors to a plugin whose algorithms were made elsewhere, and keeps it for good. False if
+ * memory ran out. */
+bool tutti_plugin_publish(tutti_plugin *plugin);
+
+/* With a NULL variant, the first for that operator. NULL if there is none. */
+const tutti_algorithm *tutti_plugin_find(const tutti_plugin *plugin, int op, const char *variant);
+
 /* The name of a loaded executor, or NULL. */
 const char *tutti_executor_name(uint32_t id);
 

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/module.h"
+#include "select/composite.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -155,6 +156,8 @@ static bool speaks_of(const char *word, const char *family)
 {
     const char *sole = strcasestr(word, "Sole");
 
+    if (tutti_speaks_of_composite(word))
+        return strcasestr(word, family) != NULL;
     return is_spelt(family, word) ||
            (sole && strncasecmp(sole + strlen("Sole"), family, strlen(family)) == 0);
 }
@@ -175,9 +178,31 @@ static tutti_status explain_absence(const tutti_registry *registry, const char *
     }
     return tutti_fail_quietly(
         HCCL_E_PARA,
-        "no algorithm is named \"%.100s\"; name a family (%s) or an executor that "
+        "no algorithm is named \"%.100s\"; name a family (%s), or a composition or executor that "
         "`tutti info` lists, or add the plugin's folder to TUTTI_PLUGIN_PATH",
         word, families);
+}
+
+static tutti_status find_composite(const tutti_registry *registry, const char *word,
+                                   tutti_meaning *meaning)
+{
+    tutti_recipe recipe;
+    const tutti_plugin *plugin;
+
+    if (!tutti_recipe_read(registry, word, &recipe))
+        return explain_absence(registry, word);
+    const tutti_status status = tutti_composite_get(&recipe, &plugin);
+    if (status != TUTTI_OK || (plugin->algorithms.count && look_in(plugin, word, meaning)))
+        return status;
+    if (plugin->algorithms.count)
+        return tutti_fail_quietly(HCCL_E_PARA,
+                                  "%s has no executor \"%.200s\"; they are named like %s, for the "
+                                  "operators that `tutti check %s` lists",
+                                  plugin->name, word, plugin->executors.at->name, plugin->name);
+    return tutti_fail_quietly(HCCL_E_PARA,
+                              "%s serves no operator: an inner family needs its halves, such as "
+                              "ReduceScatter and AllGather, and the last one the operator itself",
+                              plugin->name);
 }
 
 tutti_status tutti_registry_find(const tutti_registry *registry, const char *word,
@@ -189,5 +214,5 @@ tutti_status tutti_registry_find(const tutti_registry *registry, const char *wor
     for (size_t i = 0; i < registry->plugins.count; i++)
         if (look_in(registry->plugins.at[i], word, meaning))
             return TUTTI_OK;
-    return explain_absence(registry, word);
+    return find_composite(registry, word, meaning);
 }

@@ -33,8 +33,8 @@ void tutti_registry_close(tutti_registry *registry);
 /* Takes a plugin out. The reason completes "FILE is not used: ...". */
 tutti_status tutti_registry_refuse(tutti_registry *registry, size_t index, const char *reason);
 
-/* Looks up a family, one of its other names, or an executor, in any case. A word that is none of
- * these is a quiet HCCL_E_PARA, with the reason if its plugin was refused. */
+/* Looks up a family, one of its other names, a composite or an executor, in any case. A word that
+ * is none of these is a quiet HCCL_E_PARA, with the reason if its plugin was refused. */
 tutti_status tutti_registry_find(const tutti_registry *registry, const char *word,
                                  tutti_meaning *meaning);
 

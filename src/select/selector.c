@@ -4,30 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One decision. */
-typedef struct search {
-    tutti_selector *selector;
-    tutti_meaning forced;
-    bool strict;
-    uint64_t bytes;
-    tutti_choice best;
-    uint64_t best_cost;
-    const char *obstacle; /* to the latest candidate that was passed over */
-} search;
-
-static void close_menu(tutti_menu *menu)
-{
-    for (size_t i = 0; menu && i < menu->candidates.count; i++)
-        free(menu->candidates.at[i].unfit);
-    if (menu)
-        free(menu->candidates.at);
-    free(menu);
-}
-
 void tutti_selector_close(tutti_selector *selector)
 {
     for (int op = 0; op < TUTTI_OPERATORS; op++)
-        close_menu(selector->menus[op]);
+        free(selector->menus[op]);
+    tutti_ledger_close(&selector->ledger);
+    tutti_heats_close(&selector->heats);
     tutti_registry_close(&selector->registry);
     *selector = (tutti_selector){0};
 }
@@ -92,123 +74,68 @@ tutti_status tutti_selector_force(tutti_selector *selector, const char *names)
 
 /* ---- Choosing ---- */
 
-static tutti_menu *make_menu(const tutti_registry *registry, tutti_operator op)
+static tutti_status choose_freely(tutti_selector *selector, tutti_contest contest,
+                                  tutti_choice *choice)
 {
-    tutti_menu *menu = calloc(1, sizeof *menu);
-
-    for (size_t i = 0; menu && i < registry->plugins.count; i++) {
-        const tutti_plugin *plugin = registry->plugins.at[i];
-        for (size_t k = 0; k < plugin->algorithms.count; k++) {
-            const tutti_candidate candidate = {plugin, .algorithm = &plugin->algorithms.at[k]};
-            if (candidate.algorithm->op == op && !tutti_array_push(&menu->candidates, candidate)) {
-                close_menu(menu);
-                return NULL;
-            }
-        }
-    }
-    return menu;
+    contest.is_flat = selector->machine.topology.layers <= 1;
+    for (size_t i = 0; i < selector->registry.plugins.count; i++)
+        tutti_contest_enter(&contest, selector->registry.plugins.at[i]);
+    tutti_nominate(&contest, &selector->registry, &selector->heats);
+    return tutti_contest_decide(&contest, choice);
 }
 
-/* Only a lack of memory fails: that must not lead this rank to another choice than its peers. */
-static tutti_status profile(tutti_candidate *c, const tutti_machine *machine)
+/* If that leaves no choice, says why, once. */
+static tutti_status choose_as_forced(tutti_selector *selector, tutti_contest contest,
+                                     tutti_choice *choice)
 {
-    const tutti_status status = tutti_profile_make(c->algorithm, machine->ranks, &c->profile);
+    const tutti_meaning *forced = &selector->forced[contest.op];
+    tutti_menu *menu = selector->menus[contest.op];
 
-    if (status == HCCL_E_OOM)
+    contest.only = forced->executor;
+    tutti_contest_enter(&contest, forced->plugin);
+    const tutti_status status = tutti_contest_decide(&contest, choice);
+    if (status != TUTTI_OK || choice->executor || menu->has_warned)
         return status;
-    if (status != TUTTI_OK && !(c->unfit = strdup(tutti_error_message())))
-        return tutti_fail_memory("the reason why an algorithm is unfit");
-    if (status != TUTTI_OK && status != HCCL_E_NOT_SUPPORT)
-        tutti_log(TUTTI_LOG_WARN, "the %s of %s is not used: %s; `tutti check` tells more",
-                  tutti_operators[c->algorithm->op].name, c->plugin->file, c->unfit);
-    for (size_t i = 0; status == TUTTI_OK && i < TUTTI_COUNT(c->tile_bytes); i++)
-        c->tile_bytes[i] = tutti_tile_bytes(&c->profile, machine, 1U << i);
-    c->is_profiled = true;
-    return TUTTI_OK;
-}
 
-static bool is_allowed(const search *s, const tutti_executor *executor)
-{
-    const tutti_mode mode = s->selector->mode;
-
-    if (s->forced.executor)
-        return executor == s->forced.executor;
-    if (mode == TUTTI_MODE_HOST || mode == TUTTI_MODE_HOST_TS)
-        return !executor->fused;
-    return mode != TUTTI_MODE_AIV || executor->fused;
-}
-
-static void weigh(search *s, const tutti_candidate *c)
-{
-    for (size_t i = 0; i < c->plugin->executors.count; i++) {
-        const tutti_executor *executor = &c->plugin->executors.at[i];
-        if (executor->algorithm != c->algorithm || !is_allowed(s, executor))
-            continue;
-        const uint64_t cost = tutti_cost(executor, &c->profile, &s->selector->machine, s->bytes);
-        if (!s->best.executor || cost < s->best_cost) {
-            s->best = (tutti_choice){executor, c};
-            s->best_cost = cost;
-        }
-    }
-}
-
-static tutti_status look_through(search *s, tutti_menu *menu)
-{
-    for (size_t i = 0; i < menu->candidates.count; i++) {
-        tutti_candidate *c = &menu->candidates.at[i];
-
-        if ((s->forced.plugin && s->forced.plugin != c->plugin) ||
-            (s->forced.executor && s->forced.executor->algorithm != c->algorithm))
-            continue;
-        if (s->strict && !c->algorithm->strict) {
-            s->obstacle = "it does not reduce in the order that strict mode demands";
-            continue;
-        }
-        const tutti_status status = c->is_profiled ? TUTTI_OK : profile(c, &s->selector->machine);
-        if (status != TUTTI_OK)
-            return status;
-        if (c->unfit)
-            s->obstacle = c->unfit;
-        else
-            weigh(s, c);
-    }
-    return TUTTI_OK;
-}
-
-static tutti_status fall_back(search *s, tutti_menu *menu, tutti_operator op)
-{
-    if (!menu->has_warned)
-        tutti_log(TUTTI_LOG_WARN,
-                  "%s was forced, but cannot run this %s on %d ranks, as %s; the "
-                  "choice is automatic instead",
-                  s->forced.executor ? s->forced.executor->name : s->forced.plugin->name,
-                  tutti_operators[op].name, s->selector->machine.ranks, s->obstacle);
+    tutti_log(TUTTI_LOG_WARN,
+              "%s was forced, but cannot run this %s on %d ranks, as %s; the choice is automatic "
+              "instead",
+              forced->executor ? forced->executor->name : forced->plugin->name,
+              tutti_operators[contest.op].name, selector->machine.ranks, contest.obstacle);
     menu->has_warned = true;
-    s->forced = (tutti_meaning){0};
-    return look_through(s, menu);
+    return TUTTI_OK;
 }
 
 tutti_status tutti_selector_decide(tutti_selector *selector, tutti_operator op, bool strict,
                                    unsigned size_class)
 {
-    if (!selector->menus[op] && !(selector->menus[op] = make_menu(&selector->registry, op)))
+    if (!selector->menus[op] && !(selector->menus[op] = calloc(1, sizeof(tutti_menu))))
         return tutti_fail_memory("the list of algorithms");
 
     const tutti_saved_message saved = tutti_message_save();
-    const uint64_t least_bytes = (uint64_t)(2 + size_class % 2) << size_class / 2 >> 1;
-    search s = {selector, selector->forced[op], strict, .bytes = least_bytes};
-    tutti_status status = look_through(&s, selector->menus[op]);
+    const tutti_contest contest = {
+        .machine = &selector->machine,
+        .ledger = &selector->ledger,
+        .op = op,
+        .block_bytes = (uint64_t)(2 + size_class % 2) << size_class / 2 >> 1,
+        .strict = strict,
+        .mode = selector->mode,
+    };
+    tutti_choice choice = {0};
+    tutti_status status = TUTTI_OK;
 
-    if (status == TUTTI_OK && !s.best.executor && s.forced.plugin)
-        status = fall_back(&s, selector->menus[op], op);
+    if (selector->forced[op].plugin)
+        status = choose_as_forced(selector, contest, &choice);
+    if (status == TUTTI_OK && !choice.executor)
+        status = choose_freely(selector, contest, &choice);
     if (status != TUTTI_OK)
         return status;
-    if (!s.best.executor)
+    if (!choice.executor)
         return tutti_fail(HCCL_E_NOT_SUPPORT,
                           "no plugin serves %s%s on %d ranks; `tutti info` lists what is installed",
                           strict ? "strict " : "", tutti_operators[op].name,
                           selector->machine.ranks);
-    selector->menus[op]->choices[strict][size_class] = s.best;
+    selector->menus[op]->choices[strict][size_class] = choice;
     tutti_message_restore(&saved);
     return TUTTI_OK;
 }

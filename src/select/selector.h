@@ -5,30 +5,13 @@
 #ifndef TUTTI_SELECT_SELECTOR_H
 #define TUTTI_SELECT_SELECTOR_H
 
-#include "analyze/cost.h"
-#include "base/settings.h"
-#include "select/registry.h"
+#include "select/nominee.h"
 
 /* Sizes within a factor of 1.5 of each other get the same choice. */
 enum { TUTTI_SIZE_CLASSES = 2 * 64 };
 
-typedef struct tutti_candidate {
-    const tutti_plugin *plugin;
-    const tutti_algorithm *algorithm;
-    bool is_profiled;
-    char *unfit; /* why it cannot serve this many ranks */
-    tutti_profile profile;
-    uint64_t tile_bytes[3]; /* where partial results are 1, 2 and 4 times as wide */
-} tutti_candidate;
-
-typedef struct tutti_choice {
-    const tutti_executor *executor;
-    const tutti_candidate *candidate;
-} tutti_choice;
-
 /* The choices for one operator, made as they are needed. */
 typedef struct tutti_menu {
-    TUTTI_ARRAY(tutti_candidate) candidates;
     bool has_warned;
     tutti_choice choices[2][TUTTI_SIZE_CLASSES]; /* [strict] */
 } tutti_menu;
@@ -41,6 +24,8 @@ typedef struct tutti_selector {
 
     tutti_meaning forced[TUTTI_OPERATORS];
     tutti_menu *menus[TUTTI_OPERATORS];
+    tutti_ledger ledger;
+    tutti_heats heats;
 } tutti_selector;
 
 void tutti_selector_close(tutti_selector *selector);

@@ -229,7 +229,7 @@ static void test_last_copy(void)
 {
     const tutti_algorithm algorithm = {"Ring", "", TUTTI_ALL_GATHER, .expand = copies_last};
     tutti_script script;
-    const tutti_status status = tutti_script_write(&algorithm, &(tutti_shape){0, 4, 0}, &script);
+    const tutti_status status = tutti_script_write(&algorithm, &(tutti_shape){.size = 4}, &script);
 
     passes("a ring with a copy after it", (tutti_entry){TUTTI_ALL_GATHER, .expand = copies_last});
     tap_is(status == TUTTI_OK ? script.steps : -1, 3, "that copy is no step of its own");

@@ -239,7 +239,7 @@ static tutti_status try_seed(tutti_operator op, uint64_t seed)
     for (int rank = 0; status == TUTTI_OK && rank < RANKS; rank++) {
         const bool are_equal = blocks_in(TUTTI_INPUT) == blocks_in(TUTTI_OUTPUT);
         aliases[rank] = below(&state, 2) ? TUTTI_APART : below(&state, are_equal ? 1 : RANKS);
-        status = tutti_plan_make(&algorithm, &(tutti_shape){rank, RANKS, 0}, aliases[rank],
+        status = tutti_plan_make(&algorithm, &(tutti_shape){rank, .size = RANKS}, aliases[rank],
                                  &plans[rank]);
         if (status == TUTTI_OK && !has_sound_riders(&plans[rank]))
             status = tutti_fault("a rider of rank %d takes other data than its own", rank);

@@ -88,7 +88,7 @@ static const char *fault_after(void (*tamper)(tutti_plan *), int alias)
                                .aliases = (int[]){alias, alias}};
 
     for (int rank = 0; rank < 2; rank++)
-        if (tutti_plan_make(&algorithm, &(tutti_shape){rank, 2, 0}, alias, &plans[rank]) !=
+        if (tutti_plan_make(&algorithm, &(tutti_shape){rank, .size = 2}, alias, &plans[rank]) !=
             TUTTI_OK)
             return "no plan";
     tamper(&plans[1]);

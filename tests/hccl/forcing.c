@@ -75,7 +75,8 @@ static void automatic_choice_is_listed(rank *self)
         int matches = 0;
         for (const executor *listed = NULL; next_executor(op, &listed);)
             matches += strcmp(listed->name, chosen) == 0;
-        expect(matches == 1);
+        expect(matches == 1 ||
+               strstr(chosen, "Sequence")); /* of which there are too many to list */
     }
 }
 

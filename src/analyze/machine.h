@@ -1,0 +1,37 @@
+/* machine.h - what the ranks of a communicator run on, as far as costs depend on it. */
+#ifndef TUTTI_ANALYZE_MACHINE_H
+#define TUTTI_ANALYZE_MACHINE_H
+
+#include "plan/topology.h"
+
+/* What it costs, in picoseconds, to use the links of one layer. */
+typedef struct tutti_tariff {
+    bool is_network;
+    uint64_t latency;            /* of a step, beyond that between two cores */
+    uint64_t sending, receiving; /* of the CPU, for each message */
+    uint64_t writing, reading;   /* of the CPU, for each KiB */
+    uint64_t wire;               /* of a host's NIC, which its ranks share, for each KiB each way */
+} tutti_tariff;
+
+/* All ranks have agreed on it. */
+typedef struct tutti_machine {
+    int ranks, cpus;
+    size_t packet_bytes, window_bytes; /* of a link of the outermost layer */
+    tutti_topology topology;           /* with no layers, one host */
+    tutti_tariff tariffs[TUTTI_MOST_NET_LAYERS];
+} tutti_machine;
+
+/* Fills in the tariffs of ordinary hardware. Ranks of one host share memory, or else use TCP. */
+void tutti_machine_assume(tutti_machine *machine, bool shares_memory);
+
+static inline int tutti_layer_of_link(const tutti_machine *machine, int a, int b)
+{
+    return machine->topology.layers > 1 ? tutti_layer_between(&machine->topology, a, b) : 0;
+}
+
+static inline int tutti_outermost_layer(const tutti_machine *machine)
+{
+    return machine->topology.layers > 1 ? machine->topology.layers - 1 : 0;
+}
+
+#endif

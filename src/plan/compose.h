@@ -1,0 +1,29 @@
+/* compose.h - schedules that are made of other algorithms' schedules. */
+#ifndef TUTTI_PLAN_COMPOSE_H
+#define TUTTI_PLAN_COMPOSE_H
+
+#include "plan/hierarchy.h"
+
+typedef enum tutti_manner {
+    TUTTI_SEQUENCE,  /* hosts, then pods if there are three levels, then all; and back */
+    TUTTI_PARALLEL,  /* a Sequence of two, while some of the data takes them in the other order */
+    TUTTI_CONCURRENT /* two algorithms over all ranks, each on half of the data */
+} tutti_manner;
+
+/* What one family contributes. Those that the composition does not need are NULL. */
+typedef struct tutti_level {
+    const tutti_algorithm *divide; /* a ReduceScatter or Scatter, on the way out */
+    const tutti_algorithm *whole;  /* the operator itself, at the last level */
+    const tutti_algorithm *gather; /* an AllGather or Gather, on the way back */
+} tutti_level;
+
+typedef struct tutti_composition {
+    tutti_manner manner;
+    int level_count;
+    tutti_level levels[TUTTI_MOST_LEVELS]; /* the innermost first */
+} tutti_composition;
+
+/* Fills a script that has only its traits and shape. Free it whether or not this fails. */
+tutti_status tutti_compose(const tutti_algorithm *algorithm, tutti_script *script);
+
+#endif

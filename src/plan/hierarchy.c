@@ -1,0 +1,201 @@
+#include "plan/hierarchy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int child_with(const tutti_hierarchy *h, int level, int rank)
+{
+    return level == 0 ? rank : h->tiers[level - 1].group_of[rank];
+}
+
+static int child_at(const tutti_tier *tier, int group, int place)
+{
+    return tier->children[tier->starts[group] + place];
+}
+
+int tutti_place_in_team(const tutti_hierarchy *h, int level, int rank)
+{
+    return h->tiers[level].places[child_with(h, level, rank)];
+}
+
+static void list_children(tutti_hierarchy *h, int level)
+{
+    tutti_tier *tier = &h->tiers[level];
+
+    for (int child = 0; child < h->size; child++)
+        tier->places[child] = -1;
+    for (int rank = 0; rank < h->size; rank++) {
+        int *place = &tier->places[child_with(h, level, rank)];
+        if (*place < 0)
+            *place = tier->starts[tier->group_of[rank] + 1]++;
+        tier->groups = TUTTI_MAX(tier->groups, tier->group_of[rank] + 1);
+    }
+    for (int group = 0; group < tier->groups; group++)
+        tier->starts[group + 1] += tier->starts[group];
+    for (int rank = 0; rank < h->size; rank++)
+        tier->children[tier->starts[tier->group_of[rank]] + tutti_place_in_team(h, level, rank)] =
+            child_with(h, level, rank);
+}
+
+tutti_status tutti_hierarchy_open(tutti_hierarchy *h, const tutti_shape *shape, int levels)
+{
+    const int *const groups[TUTTI_MOST_LEVELS] = {shape->host_of, shape->pod_of};
+    const int size = shape->size;
+
+    *h = (tutti_hierarchy){.size = size};
+    for (int level = 0; level < levels; level++) {
+        tutti_tier *tier = &h->tiers[level];
+
+        tier->group_of = calloc(4 * (size_t)size + 1, sizeof(int));
+        if (!tier->group_of)
+            return tutti_fail_memory("the teams");
+        tier->children = tier->group_of + size;
+        tier->places = tier->children + size;
+        tier->starts = tier->places + size;
+        if (level < levels - 1 && groups[level])
+            memcpy(tier->group_of, groups[level], (size_t)size * sizeof(int));
+        list_children(h, level);
+    }
+    return TUTTI_OK;
+}
+
+void tutti_hierarchy_close(tutti_hierarchy *h)
+{
+    for (int level = 0; level < TUTTI_MOST_LEVELS; level++)
+        free(h->tiers[level].group_of);
+    *h = (tutti_hierarchy){0};
+}
+
+/* NULL if memory ran out. */
+static tutti_team *add_team(tutti_teams *teams, const int *members, int size)
+{
+    if (!tutti_array_push(teams, (tutti_team){0}))
+        return NULL;
+    tutti_team *team = &teams->at[teams->count - 1];
+    return tutti_team_open(team, members, size) ? team : NULL;
+}
+
+/* ---- A vector: each team cuts its stretch evenly ---- */
+
+static tutti_span part_of(tutti_span span, int index, int parts)
+{
+    return (tutti_span){tutti_cut_in(span, (uint64_t)index, (uint64_t)parts),
+                        tutti_cut_in(span, (uint64_t)index + 1, (uint64_t)parts)};
+}
+
+static tutti_span stretch_in_child(const tutti_hierarchy *h, int level, int child, uint32_t at,
+                                   int *owner);
+
+/* The team for one point of the vector, and the stretch round it that all its members own. */
+static tutti_span stretch_of_team(const tutti_hierarchy *h, int level, int group, uint32_t at,
+                                  int *members)
+{
+    const tutti_tier *tier = &h->tiers[level];
+    tutti_span common = {0, TUTTI_WHOLE};
+
+    for (int i = 0; i < tutti_team_size(tier, group); i++) {
+        const tutti_span own =
+            stretch_in_child(h, level, child_at(tier, group, i), at, &members[i]);
+        common = (tutti_span){TUTTI_MAX(common.from, own.from), TUTTI_MIN(common.to, own.to)};
+    }
+    return common;
+}
+
+/* The owner of one point within a child of that level, and its stretch round that point. */
+static tutti_span stretch_in_child(const tutti_hierarchy *h, int level, int child, uint32_t at,
+                                   int *owner)
+{
+    if (level == 0) {
+        *owner = child;
+        return (tutti_span){0, TUTTI_WHOLE};
+    }
+    const int size = tutti_team_size(&h->tiers[level - 1], child);
+    int members[size];
+    const tutti_span span = stretch_of_team(h, level - 1, child, at, members);
+    const int index = (int)((uint64_t)(at - span.from) * (uint64_t)size / (span.to - span.from));
+
+    *owner = members[index];
+    return part_of(span, index, size);
+}
+
+static bool share_vector(const tutti_hierarchy *h, int level, int rank, bool is_cut,
+                         tutti_teams *teams)
+{
+    const int group = h->tiers[level].group_of[rank];
+    const int size = tutti_team_size(&h->tiers[level], group), parts = is_cut ? size : 1;
+    int members[size], owner;
+
+    for (tutti_span span = {0, 0}; span.to < TUTTI_WHOLE;) {
+        const uint32_t at = span.to;
+
+        span = stretch_in_child(h, level, child_with(h, level, rank), at, &owner);
+        if (owner != rank)
+            continue;
+        span = stretch_of_team(h, level, group, at, members);
+        tutti_team *team = add_team(teams, members, size);
+        for (int i = 0; i < parts; i++)
+            if (!team ||
+                !tutti_array_push(&team->blocks[i], (tutti_piece){0, part_of(span, i, parts)}))
+                return false;
+    }
+    return true;
+}
+
+/* ---- Blocks: each goes to the member that stands where its rank does, wrapping ---- */
+
+static int keeper_in_child(const tutti_hierarchy *h, int level, int child, int block)
+{
+    while (level-- > 0) {
+        const tutti_tier *tier = &h->tiers[level];
+        child = child_at(tier, child,
+                         tutti_place_in_team(h, level, block) % tutti_team_size(tier, child));
+    }
+    return child;
+}
+
+static tutti_team *team_of(tutti_teams *teams, const int *members, int size)
+{
+    for (size_t i = 0; i < teams->count; i++)
+        if (memcmp(teams->at[i].members, members, (size_t)size * sizeof *members) == 0)
+            return &teams->at[i];
+    return add_team(teams, members, size);
+}
+
+static bool share_blocks(const tutti_hierarchy *h, int level, int rank, tutti_teams *teams)
+{
+    const tutti_tier *tier = &h->tiers[level];
+    const int group = tier->group_of[rank], size = tutti_team_size(tier, group);
+    int members[size];
+
+    for (int block = 0; block < h->size; block++) {
+        if (keeper_in_child(h, level, child_with(h, level, rank), block) != rank)
+            continue;
+        for (int i = 0; i < size; i++)
+            members[i] = keeper_in_child(h, level, child_at(tier, group, i), block);
+
+        tutti_team *team = team_of(teams, members, size);
+        const int place = tutti_place_in_team(h, level, block) % size;
+        if (!team ||
+            !tutti_array_push(&team->blocks[place], (tutti_piece){block, {0, TUTTI_WHOLE}}))
+            return false;
+    }
+    return true;
+}
+
+tutti_status tutti_teams_find(const tutti_hierarchy *h, int level, int rank,
+                              tutti_division division, tutti_teams *teams)
+{
+    *teams = (tutti_teams){0};
+    const bool found = division == TUTTI_RANKS_BLOCKS
+                           ? share_blocks(h, level, rank, teams)
+                           : share_vector(h, level, rank, division == TUTTI_CUT_VECTOR, teams);
+    return found ? TUTTI_OK : tutti_fail_memory("the teams");
+}
+
+void tutti_teams_free(tutti_teams *teams)
+{
+    for (size_t i = 0; i < teams->count; i++)
+        tutti_team_close(&teams->at[i]);
+    free(teams->at);
+    *teams = (tutti_teams){0};
+}

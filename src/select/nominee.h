@@ -1,0 +1,23 @@
+/* nominee.h - the Sequence that enters a contest on several hosts.
+ *
+ * There are too many combinations to weigh them all. So each level has a contest of its own, on a
+ * machine like one of its teams, and the winners are composed.
+ */
+#ifndef TUTTI_SELECT_NOMINEE_H
+#define TUTTI_SELECT_NOMINEE_H
+
+#include "select/composite.h"
+#include "select/contest.h"
+
+/* For the levels' contests. A zeroed one is empty. */
+typedef struct tutti_heats {
+    tutti_ledger inner[TUTTI_MOST_LEVELS - 1]; /* on a host, and in a pod */
+    tutti_ledger last[TUTTI_MOST_LEVELS - 1];  /* among all hosts, and among all pods */
+} tutti_heats;
+
+void tutti_heats_close(tutti_heats *heats);
+
+/* Enters a Sequence of two levels and, if there are pods, one of three. */
+void tutti_nominate(tutti_contest *contest, const tutti_registry *registry, tutti_heats *heats);
+
+#endif
