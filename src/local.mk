@@ -16,6 +16,8 @@ lib_libcore_la_SOURCES += \
 
 lib_libcore_la_SOURCES += \
 	%D%/net/address.c %D%/net/address.h \
+	%D%/net/conduit.c %D%/net/conduit.h \
+	%D%/net/grapevine.c %D%/net/grapevine.h \
 	%D%/net/handshake.c %D%/net/handshake.h \
 	%D%/net/interface.c %D%/net/interface.h \
 	%D%/net/whitelist.c \
@@ -54,6 +56,7 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/collective.c %D%/engine/collective.h \
 	%D%/engine/engine.c %D%/engine/engine.h \
 	%D%/engine/executor.h \
+	%D%/engine/recorder.c %D%/engine/recorder.h \
 	%D%/engine/round.c %D%/engine/round.h \
 	%D%/engine/run.c %D%/engine/run.h \
 	%D%/engine/signature.c %D%/engine/signature.h \
@@ -78,8 +81,10 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/meeting.c %D%/comm/meeting.h \
 	%D%/comm/options.c %D%/comm/options.h \
 	%D%/comm/roll.c %D%/comm/roll.h \
+	%D%/comm/roll_call.c \
 	%D%/comm/search.c %D%/comm/search.h \
 	%D%/comm/roster.c %D%/comm/roster.h \
+	%D%/comm/survivors.c \
 	%D%/comm/table.c %D%/comm/table.h \
 	%D%/comm/table_field.c %D%/comm/table_field.h \
 	%D%/comm/table_levels.c \
@@ -87,7 +92,8 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/table_servers.c \
 	%D%/comm/table_venue.c %D%/comm/table_venue.h \
 	%D%/comm/venue.c %D%/comm/venue.h \
-	%D%/comm/visit.c
+	%D%/comm/visit.c \
+	%D%/comm/watch.c %D%/comm/watch.h %D%/comm/watch_state.h
 
 lib_libcore_la_SOURCES += \
 	%D%/api/acl_check.c %D%/api/acl_check.h \
@@ -104,5 +110,7 @@ lib_libcore_la_SOURCES += \
 	%D%/api/hccl_group.c %D%/api/hccl_group.h \
 	%D%/api/hccl_launch.c %D%/api/hccl_launch.h \
 	%D%/api/hccl_query.c \
+	%D%/api/hccl_recover.c \
+	%D%/api/hccl_state.c %D%/api/hccl_state.h \
 	%D%/api/hccl_transfer.c \
 	%D%/api/hccl_uneven.c

@@ -74,6 +74,19 @@ HcclResult HcclGetCommName(HcclComm comm, char *commName);
 /* Stores the failure that has stopped the communicator, or HCCL_SUCCESS. */
 HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError);
 
+/* Suspending fails the queued calls, and refuses new ones with HCCL_E_SUSPENDING. Once every rank has
+ * suspended and resumed, the communicator works again, whatever had stopped it. Neither waits. */
+HcclResult HcclCommSuspend(HcclComm comm);
+HcclResult HcclCommResume(HcclComm comm);
+
+/* commId is the communicator's name. One that has stopped for a failure is INVALID. */
+HcclResult HcclCommGetStatus(const char *commId, HcclCommStatus *status);
+
+/* Has `cb` called before and after each HcclCommDestroy and HcclCommResume of this process, in the
+ * order of the names. A name has 1 to 159 bytes, and replaces its earlier callback. The first
+ * failure of a callback becomes the call's result, but holds nothing up. */
+HcclResult HcclCommRegCommStateCallback(const char *regName, HcclCommStateCallback cb, void *args);
+
 /* Holds the stream until the stream of every rank has come this far. */
 HcclResult HcclBarrier(HcclComm comm, aclrtStream stream);
 

@@ -23,6 +23,20 @@ HcclResult tutti_comm_set_algorithm(HcclComm comm, const char *algConfig);
 /* The executor that the latest call chose, or "". The text lasts as long as the communicator. */
 const char *tutti_comm_last_algorithm(HcclComm comm);
 
+/* Stops the communicator at once, from any thread and with no peer's help. Its calls fail, here and
+ * soon on every rank. It can still be shrunk, and needs HcclCommDestroy. */
+HcclResult tutti_comm_abort(HcclComm comm);
+
+/* Stops the communicator, and makes another of the ranks that also call this, in the same order and
+ * with the same settings. It waits until each rank has called it, destroyed `comm` or died, for up to
+ * HCCL_CONNECT_TIMEOUT. If one more dies meanwhile, the new communicator may fail at once: shrink
+ * that. `comm` still needs HcclCommDestroy. */
+HcclResult tutti_comm_shrink(HcclComm comm, HcclComm *survivors);
+
+/* Stores how many ranks the shrink that made this communicator left behind, and the first `room` of
+ * them, by their old numbers and in order. */
+HcclResult tutti_comm_departed(HcclComm survivors, uint32_t *ranks, uint32_t room, uint32_t *count);
+
 typedef enum tutti_path {
     TUTTI_PATH_INLINE, /* beside the flag that announces it */
     TUTTI_PATH_STAGED, /* through a shared slot */

@@ -51,18 +51,18 @@ tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *cal
     return status;
 }
 
-void tutti_count_empty_call(tutti_comm *comm)
+void tutti_count_empty_call(tutti_comm *comm, tutti_operator op)
 {
-    comm->engine->sequence++;
+    tutti_engine_count_call(comm->engine, &(tutti_signature){.op = (uint8_t)op});
 }
 
 /* As upstream, it succeeds whatever its other arguments are. */
-static HcclResult pass_empty_call(HcclComm handle)
+static HcclResult pass_empty_call(HcclComm handle, tutti_operator op)
 {
     tutti_comm *comm = tutti_comm_try_lock(handle);
 
     if (comm) {
-        tutti_count_empty_call(comm);
+        tutti_count_empty_call(comm, op);
         tutti_comm_unlock(comm);
     }
     return HCCL_SUCCESS;
@@ -95,7 +95,7 @@ static tutti_status measure(const tutti_comm *comm, tutti_call *call)
 static HcclResult collective(tutti_call *call, HcclComm comm, aclrtStream stream)
 {
     if (call->count == 0)
-        return pass_empty_call(comm);
+        return pass_empty_call(comm, call->op);
 
     tutti_target target;
     tutti_status status = tutti_target_open(&target, comm, stream);

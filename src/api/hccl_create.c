@@ -1,6 +1,7 @@
 /* Making and destroying communicators. */
 #include "api/hccl_check.h"
 #include "api/hccl_group.h"
+#include "api/hccl_state.h"
 #include "comm/table_venue.h"
 #include "comm/venue.h"
 #include "stream/device.h"
@@ -201,5 +202,5 @@ HcclResult HcclCommDestroy(HcclComm comm)
 {
     if (!comm)
         return HCCL_SUCCESS;
-    return tutti_group_is_open() ? tutti_group_add_destruction(comm) : tutti_comm_destroy(comm);
+    return tutti_group_is_open() ? tutti_group_add_destruction(comm) : tutti_state_destroy(comm);
 }

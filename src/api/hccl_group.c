@@ -1,5 +1,6 @@
 #include "api/hccl_group.h"
 
+#include "api/hccl_state.h"
 #include "api/hccl_check.h"
 #include "stream/bundle.h"
 #include "stream/copy.h"
@@ -176,7 +177,7 @@ static tutti_status carry_out(const group *g)
     for (size_t i = 0; i < g->batches.count; i++)
         note(&first, await(&g->batches.at[i]));
     for (size_t i = 0; i < g->doomed.count; i++)
-        note(&first, tutti_comm_destroy(g->doomed.at[i]));
+        note(&first, tutti_state_destroy(g->doomed.at[i]));
     return first.status == TUTTI_OK ? TUTTI_OK : tutti_failure_raise(&first);
 }
 

@@ -58,7 +58,7 @@ tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream 
     if (status != TUTTI_OK)
         return status;
 
-    status = tutti_engine_status(target->comm->engine);
+    status = tutti_comm_status(target->comm);
     if (status != TUTTI_OK)
         tutti_comm_unlock(target->comm);
     return status;

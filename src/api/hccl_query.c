@@ -52,7 +52,7 @@ HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError)
     if (status != TUTTI_OK)
         return status;
 
-    *asyncError = tutti_engine_status(c->engine);
+    *asyncError = c->watch ? tutti_engine_status(c->engine) : HCCL_SUCCESS;
     tutti_comm_unlock(c);
     return HCCL_SUCCESS;
 }

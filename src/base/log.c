@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 #include <unistd.h>
 
 const char *const tutti_log_level_names[] = {"off", "error", "warn", "info", "debug", NULL};
@@ -12,6 +13,7 @@ const char *const tutti_log_level_names[] = {"off", "error", "warn", "info", "de
 enum { NOT_SET = -1 };
 
 static atomic_int threshold = NOT_SET;
+static _Thread_local const tutti_speaker *speaker;
 
 /* A call may fail before any has read the settings. */
 static int current_threshold(void)
@@ -31,17 +33,42 @@ void tutti_log_set_level(tutti_log_level level)
     atomic_store(&threshold, (int)level);
 }
 
+const tutti_speaker *tutti_log_speak_as(const tutti_speaker *next)
+{
+    const tutti_speaker *before = speaker;
+
+    speaker = next;
+    return before;
+}
+
+/* In UTC, so that the lines of all hosts sort into one story. */
+static int write_heading(char *text, size_t room, tutti_log_level level)
+{
+    struct timespec now;
+    struct tm date;
+    char time[32], who[192] = "";
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(time, sizeof time, "%FT%T", gmtime_r(&now.tv_sec, &date));
+    if (speaker)
+        snprintf(who, sizeof who, speaker->comm ? " rank %d of \"%s\"" : " rank %d", speaker->rank,
+                 speaker->comm);
+    return snprintf(text, room, "%s.%03ldZ tutti[%d]%s %s: ", time, now.tv_nsec / 1000000, getpid(),
+                    who, tutti_log_level_names[level]);
+}
+
 static void write_line(tutti_log_level level, const char *format, va_list args)
 {
     if ((int)level > current_threshold())
         return;
 
     char text[2048];
-    vsnprintf(text, sizeof text, format, args);
+    const int used = write_heading(text, sizeof text, level);
+    vsnprintf(text + used, sizeof text - (size_t)used, format, args);
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
             *c = '?';
-    fprintf(stderr, "tutti[%d] %s: %s\n", getpid(), tutti_log_level_names[level], text);
+    fprintf(stderr, "%s\n", text);
 }
 
 void tutti_log(tutti_log_level level, const char *format, ...)

@@ -17,6 +17,15 @@ extern const char *const tutti_log_level_names[];
 
 void tutti_log_set_level(tutti_log_level level);
 
+/* On whose behalf a thread works. */
+typedef struct tutti_speaker {
+    int rank;
+    const char *comm; /* NULL while it is being made */
+} tutti_speaker;
+
+/* The thread's lines name this speaker, or none, from now on. Returns the one before. */
+const tutti_speaker *tutti_log_speak_as(const tutti_speaker *speaker);
+
 /* Writes one line. Control characters, as in a name that a user gave, come out as '?'. */
 void tutti_log(tutti_log_level level, const char *format, ...) TUTTI_PRINTF(2);
 void tutti_log_info(const char *format, ...) TUTTI_PRINTF(1); /* for plugins */

@@ -71,6 +71,16 @@ static tutti_status parse_timeout(const tutti_setting *setting, const char *text
     return TUTTI_OK;
 }
 
+/* A host is asked once a second. */
+static tutti_status parse_silence(const tutti_setting *setting, const char *text, void *field)
+{
+    const tutti_status status = parse_timeout(setting, text, field);
+
+    if (status == TUTTI_OK && *(tutti_time *)field < 2 * TUTTI_SECOND)
+        return refuse(setting, text, "at least 2 seconds, or 0 for no limit");
+    return status;
+}
+
 static tutti_status parse_choice(const tutti_setting *setting, const char *text, void *field)
 {
     const char *word = skip_blanks(text);
@@ -162,6 +172,10 @@ static const tutti_setting table[] = {
      parse_timeout, FIELD(connect_timeout), NULL},
     {"HCCL_EXEC_TIMEOUT", "1836", "seconds that an operator waits for a peer; 0 is no limit",
      parse_timeout, FIELD(exec_timeout), NULL},
+    {"TUTTI_WAIT_WARNING", "30", "seconds that an operator waits before it warns; 0 is never",
+     parse_timeout, FIELD(wait_warning), NULL},
+    {"TUTTI_SILENCE_TIMEOUT", "10", "seconds within which a silent host is given up; 0 is never",
+     parse_silence, FIELD(silence_timeout), NULL},
     {"HCCL_IF_IP", "", "this host's address, at which other hosts reach it", parse_text,
      FIELD(interface_ip), NULL},
     {"HCCL_SOCKET_IFNAME", "", "interfaces to choose from, as in eth,enp or =eth0 or ^docker",

@@ -32,7 +32,7 @@ extern const char *const tutti_socket_family_names[];
 typedef struct tutti_settings {
     const char *algorithm;
     int buffer_mib;
-    tutti_time connect_timeout, exec_timeout;
+    tutti_time connect_timeout, exec_timeout, silence_timeout, wait_warning;
     int mode;        /* a tutti_mode */
     int determinism; /* numbered as in HcclCommConfig, or unset */
     int devices;

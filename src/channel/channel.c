@@ -12,7 +12,7 @@ void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
                         const tutti_route *routes)
 {
     *channel = (tutti_channel){
-        .spec = *spec, .routes = routes, .awaited = TUTTI_NOBODY, .stranger.peer = TUTTI_NOBODY};
+        .spec = *spec, .routes = routes, .failed_peer = TUTTI_NOBODY, .awaited = TUTTI_NOBODY, .stranger.peer = TUTTI_NOBODY};
     for (int peer = 0; peer < spec->size; peer++)
         channel->ways[routes[peer].transport->is_network].transport = routes[peer].transport;
 }
@@ -37,11 +37,13 @@ static bool succeeded(tutti_channel *channel, int peer, tutti_status status)
 {
     if (status == TUTTI_OK)
         return true;
-    if (status != HCCL_E_AGAIN)
+    if (status != HCCL_E_AGAIN) {
         channel->status = status;
-    else if (channel->awaited == TUTTI_NOBODY ||
-             (channel->has_waited_long && tutti_channel_has_left(channel, peer)))
+        channel->failed_peer = peer;
+    } else if (channel->awaited == TUTTI_NOBODY ||
+               (channel->has_waited_long && tutti_channel_has_left(channel, peer))) {
         channel->awaited = peer;
+    }
     return false;
 }
 

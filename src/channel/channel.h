@@ -48,6 +48,7 @@ typedef struct tutti_channel {
     tutti_port *unposted;         /* has a packet that awaits more bytes */
 
     tutti_status status;
+    int failed_peer;      /* on whose link the failure arose */
     int awaited;          /* the first peer that held something up since this was reset */
     bool has_waited_long; /* then a peer that has left goes before the first */
     struct {

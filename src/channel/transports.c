@@ -63,7 +63,7 @@ static void hang_up(const tutti_lane_spec *spec)
 }
 
 static const tutti_services services = {
-    .report = tutti_report,
+    .report = tutti_report_quietly,
     .report_errno = tutti_report_errno,
     .inform = tutti_log_info,
     .start_thread = tutti_thread_start,

@@ -1,5 +1,6 @@
 #include "comm/comm.h"
 
+#include "base/hash.h"
 #include "base/wait.h"
 #include "stream/progress.h"
 
@@ -35,10 +36,12 @@ tutti_comm *tutti_comm_try_lock(HcclComm handle)
         return NULL;
 
     tutti_take_lock(&comm->lock);
-    if (tutti_pool_find(&comms, handle)) /* another thread may have destroyed it meanwhile */
-        return comm;
-    tutti_comm_unlock(comm);
-    return NULL;
+    if (!tutti_pool_find(&comms, handle)) { /* another thread has destroyed it meanwhile */
+        tutti_comm_unlock(comm);
+        return NULL;
+    }
+    tutti_log_speak_as(&comm->engine->speaker);
+    return comm;
 }
 
 tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **comm)
@@ -106,6 +109,39 @@ static tutti_status name_it(tutti_comm *comm, const tutti_comm_spec *spec)
     return TUTTI_OK;
 }
 
+/* Leaves the communicator as it was, if it fails. */
+static tutti_status start_engine(tutti_comm *comm, const tutti_engine_spec *spec)
+{
+    tutti_engine *engine;
+    tutti_status status = tutti_engine_create(spec, &engine);
+    if (status != TUTTI_OK)
+        return status;
+
+    status = tutti_watch_open(engine, comm->roster.people, &comm->patience, &comm->watch);
+    if (status == TUTTI_OK)
+        comm->engine = engine;
+    else
+        tutti_engine_release(engine);
+    return status;
+}
+
+static tutti_status take_over_from(tutti_comm *comm, const tutti_comm *parent,
+                                   const uint32_t *survivors)
+{
+    int next = 0;
+
+    for (uint32_t rank = 0; rank < (uint32_t)parent->size; rank++) {
+        if (next < comm->size && survivors[next] == rank)
+            next++;
+        else if (!tutti_array_push(&comm->departed, rank))
+            return tutti_fail_memory("the list of departed ranks");
+    }
+    memcpy(comm->selector.forced, parent->selector.forced, sizeof comm->selector.forced);
+    comm->former_watch = parent->watch;
+    tutti_watch_hold(comm->former_watch);
+    return TUTTI_OK;
+}
+
 static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
 {
     const tutti_options *options = spec->options;
@@ -117,7 +153,9 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     comm->device = spec->device;
     comm->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
     comm->last_algorithm = "";
+    comm->patience = options->patience;
     spec->engine.name = comm->name;
+    spec->engine.alarm = tutti_watch_alarm;
     spec->engine.namer = tutti_executor_name;
     spec->engine.timeout = options->exec_timeout;
     comm->roster = spec->roster;
@@ -132,10 +170,12 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
             tutti_topology_make(comm->roster.places, comm->size, &comm->selector.machine.topology);
     if (status == TUTTI_OK)
         status = tutti_comm_force(comm, options->algorithm, options->algorithm_origin);
+    if (status == TUTTI_OK && spec->survivors)
+        status = take_over_from(comm, spec->parent, spec->survivors);
     if (status == TUTTI_OK) /* a forked child may have streams, but not their thread */
         status = tutti_progress_start();
     if (status == TUTTI_OK)
-        status = tutti_engine_create(&spec->engine, &comm->engine);
+        status = start_engine(comm, &spec->engine);
     return status;
 }
 
@@ -146,6 +186,10 @@ static void forget_ranks(tutti_comm *comm)
     tutti_selector_close(&comm->selector);
     tutti_topology_free(&topology);
     tutti_roster_free(&comm->roster);
+    tutti_watch_release(comm->former_watch);
+    comm->former_watch = NULL;
+    free(comm->departed.at);
+    memset(&comm->departed, 0, sizeof comm->departed);
 }
 
 tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
@@ -194,7 +238,8 @@ tutti_status tutti_comm_destroy(HcclComm handle)
     tutti_report_quietly("communicator \"%s\" was destroyed before this call had ended; "
                          "synchronize its streams first",
                          comm->name);
-    tutti_engine_stop(comm->engine, HCCL_E_SUSPENDING);
+    tutti_watch_release(comm->watch);
+    tutti_log_speak_as(NULL);
     tutti_engine_release(comm->engine);
     tutti_message_restore(&saved);
 
@@ -205,6 +250,52 @@ tutti_status tutti_comm_destroy(HcclComm handle)
     tutti_comm_unlock(comm);
     tutti_pool_give_back(&comms, &comm->pooled);
     return TUTTI_OK;
+}
+
+tutti_status tutti_comm_fail_suspended(const tutti_comm *comm)
+{
+    return tutti_fail_quietly(HCCL_E_SUSPENDING,
+                              "communicator \"%s\" is suspended; call HcclCommResume on every rank",
+                              comm->name);
+}
+
+void tutti_comm_suspend(tutti_comm *comm)
+{
+    const tutti_saved_message saved = tutti_message_save();
+
+    (void)tutti_comm_fail_suspended(comm);
+    tutti_watch_release(comm->watch);
+    comm->watch = NULL;
+    tutti_message_restore(&saved);
+}
+
+/* All ranks work out the same new id, so nothing from before can reach the new engine. */
+tutti_status tutti_comm_resume(tutti_comm *comm)
+{
+    tutti_engine *old = comm->engine;
+    tutti_engine_spec spec = old->spec;
+
+    spec.lane.id[0] = tutti_hash_text(spec.lane.id[0], "resumed");
+    const tutti_status status = start_engine(comm, &spec);
+    if (status != TUTTI_OK)
+        return status;
+
+    memset(comm->memos, 0, sizeof comm->memos); /* their plans were the old engine's */
+    tutti_log_speak_as(&comm->engine->speaker);
+    tutti_engine_release(old);
+    return TUTTI_OK;
+}
+
+HcclComm tutti_comm_named(const char *name, int device)
+{
+    HcclComm found = NULL;
+
+    pthread_mutex_lock(&names_lock);
+    for (const tutti_comm *c = NULL; (c = tutti_pool_next(&comms, c ? &c->pooled : NULL));)
+        if (strcmp(c->name, name) == 0 && (!found || c->device == device))
+            found = tutti_pool_handle(&c->pooled);
+    pthread_mutex_unlock(&names_lock);
+    return found;
 }
 
 bool tutti_comm_exists(const char *name, int device, uint32_t rank)

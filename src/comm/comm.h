@@ -6,7 +6,7 @@
 #include "comm/call.h"
 #include "comm/options.h"
 #include "comm/roster.h"
-#include "engine/engine.h"
+#include "comm/watch.h"
 #include "select/selector.h"
 
 /* How many sub-communicators have been made with one id and list of ranks. */
@@ -29,11 +29,18 @@ typedef struct tutti_comm {
     tutti_ancestor ancestor; /* itself, unless it was split off */
     atomic_bool is_strict;
     tutti_engine *engine;
+    tutti_watch *watch; /* NULL while it is suspended */
+    tutti_patience patience;
     tutti_roster roster;
     tutti_selector selector;
     tutti_memo memos[TUTTI_OPERATORS];
     const char *last_algorithm;
     TUTTI_ARRAY(tutti_offspring) offspring;
+
+    /* If it has come of shrinking. The old watch still tells stragglers what was agreed. */
+    tutti_watch *former_watch;
+    TUTTI_ARRAY(uint32_t) departed;
+
     char name[COMM_NAME_MAX_LENGTH];
 } tutti_comm;
 
@@ -45,6 +52,7 @@ typedef struct tutti_comm_spec {
     tutti_registry registry;
     tutti_roster roster;
     const tutti_comm *parent; /* or NULL */
+    const uint32_t *survivors; /* their ranks in the parent, if that is being shrunk */
     int device, cpus;
 } tutti_comm_spec;
 
@@ -56,9 +64,18 @@ tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **comm);
 /* The same with no message: NULL if the handle is not live. */
 tutti_comm *tutti_comm_try_lock(HcclComm handle);
 
+tutti_status tutti_comm_fail_suspended(const tutti_comm *comm); /* quietly */
+
 static inline void tutti_comm_unlock(tutti_comm *comm)
 {
+    tutti_log_speak_as(NULL);
     tutti_unlock(&comm->lock);
+}
+
+/* TUTTI_OK, or why the locked communicator takes no calls. */
+static inline tutti_status tutti_comm_status(const tutti_comm *comm)
+{
+    return comm->watch ? tutti_engine_status(comm->engine) : tutti_comm_fail_suspended(comm);
 }
 
 static inline tutti_ip tutti_comm_ip_of(const tutti_comm *comm, int rank)
@@ -67,6 +84,14 @@ static inline tutti_ip tutti_comm_ip_of(const tutti_comm *comm, int rank)
 }
 
 tutti_status tutti_comm_destroy(HcclComm handle);
+
+/* Both are for a locked communicator. Resuming gives it a new engine, whatever befell the old. */
+void tutti_comm_suspend(tutti_comm *comm);
+tutti_status tutti_comm_resume(tutti_comm *comm);
+
+/* The handle of this process's communicator of that name, or NULL. That of the thread's device goes
+ * first. */
+HcclComm tutti_comm_named(const char *name, int device);
 
 /* Whether this rank has a communicator of that name on the device. */
 bool tutti_comm_exists(const char *name, int device, uint32_t rank);

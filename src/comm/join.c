@@ -110,6 +110,8 @@ static tutti_status prepare(tutti_joining *j, const tutti_venue *venue,
     if (status == TUTTI_OK)
         status = find_whereabouts(j, &settings, venue);
     if (status == TUTTI_OK)
+        status = tutti_grapevine_start(j->arrival.card.where.person.contact.name);
+    if (status == TUTTI_OK)
         status = tutti_registry_open(&j->spec.registry, settings.plugin_path);
     if (status == TUTTI_OK)
         status = fill_card(j);
@@ -255,6 +257,12 @@ static tutti_offspring *find_offspring(tutti_comm *parent, const uint32_t *membe
     return &parent->offspring.at[parent->offspring.count - 1];
 }
 
+/* Of a long name, the end tells its descent best. */
+static const char *end_of_name(const tutti_comm *comm)
+{
+    return comm->name + TUTTI_MAX(strlen(comm->name), 100) - 100;
+}
+
 static tutti_status read_part_options(const tutti_comm *parent, uint64_t number,
                                       const HcclCommConfig *config, tutti_options *options)
 {
@@ -265,12 +273,29 @@ static tutti_status read_part_options(const tutti_comm *parent, uint64_t number,
 
     settings.buffer_mib = (int)(parent->engine->spec.lane.most_bytes >> 20); /* as was agreed */
     status = tutti_options_read(config, &settings, options);
-    if (status == TUTTI_OK && !*options->name) {
-        /* Of a long name, the end tells its descent best. */
-        const char *end = parent->name + TUTTI_MAX(strlen(parent->name), 100) - 100;
-        snprintf(options->name, sizeof options->name, "%.100s_sub_%" PRIu64, end, number);
-    }
+    if (status == TUTTI_OK && !*options->name)
+        snprintf(options->name, sizeof options->name, "%.100s_sub_%" PRIu64, end_of_name(parent),
+                 number);
     return status;
+}
+
+/* The members still share their CPUs with the parent's other ranks. */
+static tutti_comm_spec spec_of_part(const tutti_comm *parent, uint64_t id, int size, int rank,
+                                    const tutti_options *options)
+{
+    tutti_comm_spec spec = {
+        .engine = parent->engine->spec,
+        .options = options,
+        .parent = parent,
+        .device = parent->device,
+        .cpus = (int)TUTTI_MAX((int64_t)parent->selector.machine.cpus * size / parent->size, 1),
+    };
+
+    spec.engine.lane.id[0] = id;
+    spec.engine.lane.rank = rank;
+    spec.engine.lane.size = size;
+    spec.engine.lane.most_bytes = (size_t)options->buffer_mib << 20;
+    return spec;
 }
 
 tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int size, int rank,
@@ -284,23 +309,31 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
     if (!offspring)
         return tutti_fail_memory("a communicator");
 
-    /* The members still share their CPUs with the parent's other ranks. */
-    tutti_comm_spec spec = {
-        .engine = parent->engine->spec,
-        .options = &options,
-        .parent = parent,
-        .device = parent->device,
-        .cpus = (int)TUTTI_MAX((int64_t)parent->selector.machine.cpus * size / parent->size, 1),
-    };
-    spec.engine.lane = (tutti_lane_spec){
-        .id = {tutti_hash(TUTTI_HASH_START, offspring, sizeof *offspring), spec.engine.lane.id[1]},
-        .rank = rank,
-        .size = size,
-        .most_bytes = (size_t)options.buffer_mib << 20,
-        .detours = spec.engine.lane.detours,
-        .network = spec.engine.lane.network,
-    };
-    status = create(spec, &parent->selector.registry, &parent->roster, members, handle);
+    const uint64_t id = tutti_hash(TUTTI_HASH_START, offspring, sizeof *offspring);
+    status = create(spec_of_part(parent, id, size, rank, &options), &parent->selector.registry,
+                    &parent->roster, members, handle);
     offspring->count += status == TUTTI_OK;
     return status;
+}
+
+tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *members, int size,
+                                  HcclComm *handle)
+{
+    const tutti_engine_spec *engine = &parent->engine->spec;
+    const uint64_t id = tutti_hash(engine->lane.id[0], members, (size_t)size * sizeof *members);
+    tutti_options options = {
+        .buffer_mib = (int)(engine->lane.most_bytes >> 20),
+        .determinism = parent->is_strict ? TUTTI_DETERMINISM_STRICT : 0,
+        .mode = parent->selector.mode,
+        .exec_timeout = engine->timeout,
+        .patience = parent->patience,
+    };
+    int rank = 0;
+
+    while (members[rank] != (uint32_t)parent->rank)
+        rank++;
+    snprintf(options.name, sizeof options.name, "%.100s_shrunk", end_of_name(parent));
+    tutti_comm_spec spec = spec_of_part(parent, id, size, rank, &options);
+    spec.survivors = members;
+    return create(spec, &parent->selector.registry, &parent->roster, members, handle);
 }

@@ -20,4 +20,8 @@ tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles)
 tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int size, int rank,
                              uint64_t number, const HcclCommConfig *config, HcclComm *handle);
 
+/* The same for the survivors of a communicator, this rank among them. They keep its settings. */
+tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *members, int size,
+                                  HcclComm *handle);
+
 #endif

@@ -125,6 +125,7 @@ tutti_status tutti_options_read(const HcclCommConfig *given, const tutti_setting
         return tutti_fail(HCCL_E_PARA, "HCCL_ALGO is longer than %zu bytes; shorten it",
                           sizeof options->algorithm - 1);
     *options = (tutti_options){
+        .patience = {settings->wait_warning, settings->silence_timeout, settings->connect_timeout},
         .algorithm_origin = *config.hcclAlgo ? "hcclAlgo" : "HCCL_ALGO",
         .buffer_mib = config.hcclBufferSize == HCCL_COMM_BUFFSIZE_CONFIG_NOT_SET
                           ? settings->buffer_mib

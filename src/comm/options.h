@@ -4,6 +4,12 @@
 
 #include "base/settings.h"
 
+typedef struct tutti_patience {
+    tutti_time warning; /* a wait this long is logged */
+    tutti_time silence; /* a host that does not answer is given up within this */
+    tutti_time meeting; /* for the others to shrink too */
+} tutti_patience;
+
 typedef struct tutti_options {
     char name[COMM_NAME_MAX_LENGTH]; /* empty if it is to be generated */
     char algorithm[HCCL_COMM_ALGO_MAX_LENGTH];
@@ -11,6 +17,7 @@ typedef struct tutti_options {
     int buffer_mib, determinism;
     tutti_mode mode;
     tutti_time exec_timeout;
+    tutti_patience patience;
 } tutti_options;
 
 /* The config may be NULL, or of an older or a newer version. */

@@ -40,6 +40,8 @@ void tutti_whereabouts_find(const tutti_settings *settings, const tutti_place *g
     const uid_t user = geteuid();
 
     *own = (tutti_whereabouts){.kernel = identify_kernel(), .local = offer->local};
+    own->person.pid = getpid();
+    gethostname(own->person.host, sizeof own->person.host - 1);
     own->network = identify_network(own->kernel);
     if (given)
         own->place = *given;
@@ -60,8 +62,9 @@ static tutti_status make_room(tutti_roster *roster, int size)
         .places = calloc((size_t)size, sizeof *roster->places),
         .ips = calloc((size_t)size, sizeof *roster->ips),
         .routes = calloc((size_t)size, sizeof *roster->routes),
+        .people = calloc((size_t)size, sizeof *roster->people),
     };
-    return roster->places && roster->ips && roster->routes ? TUTTI_OK
+    return roster->places && roster->ips && roster->routes && roster->people ? TUTTI_OK
                                                            : tutti_fail_memory("a communicator");
 }
 
@@ -91,18 +94,38 @@ static const tutti_transport *find_common(const tutti_card *cards, int size,
     return NULL;
 }
 
-static tutti_route route_to(const tutti_roster *roster, const tutti_card *own,
-                            const tutti_card *peer)
+static bool share_host(const tutti_card *a, const tutti_card *b)
+{
+    return memcmp(&a->where.place, &b->where.place, sizeof(tutti_place)) == 0;
+}
+
+static tutti_ip ip_to_dial(const tutti_card *own, const tutti_card *peer)
 {
     tutti_ip ip = peer->ip;
 
-    if (roster->local && memcmp(&own->where.place, &peer->where.place, sizeof(tutti_place)) == 0)
-        return (tutti_route){roster->local, peer->where.local};
     if (peer->where.listens_everywhere && peer->where.network == own->where.network) {
         tutti_ip_parse("127.0.0.1", &ip);
         ip.port = peer->ip.port;
     }
+    return ip;
+}
+
+static tutti_route route_to(const tutti_roster *roster, const tutti_card *own,
+                            const tutti_card *peer)
+{
+    const tutti_ip ip = ip_to_dial(own, peer);
+
+    if (roster->local && share_host(own, peer))
+        return (tutti_route){roster->local, peer->where.local};
     return (tutti_route){roster->network, tutti_address_of_ip(&ip, peer->detours)};
+}
+
+static tutti_person person_of(const tutti_card *own, const tutti_card *peer)
+{
+    tutti_person person = peer->where.person;
+
+    person.contact.ip = share_host(own, peer) ? (tutti_ip){0} : ip_to_dial(own, peer);
+    return person;
 }
 
 tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, int size, int rank,
@@ -118,6 +141,7 @@ tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, in
     for (int peer = 0; peer < size; peer++) {
         roster->places[peer] = cards[peer].where.place;
         roster->ips[peer] = cards[peer].ip;
+        roster->people[peer] = person_of(&cards[rank], &cards[peer]);
         roster->routes[peer] = route_to(roster, &cards[rank], &cards[peer]);
         if (!roster->routes[peer].transport)
             return tutti_fail(HCCL_E_NOT_SUPPORT,
@@ -142,6 +166,7 @@ tutti_status tutti_roster_copy(tutti_roster *copy, const tutti_roster *roster,
         copy->places[i] = roster->places[member];
         copy->ips[i] = roster->ips[member];
         copy->routes[i] = roster->routes[member];
+        copy->people[i] = roster->people[member];
         if (copy->routes[i].transport->is_network)
             copy->network = roster->network;
     }
@@ -153,5 +178,6 @@ void tutti_roster_free(tutti_roster *roster)
     free(roster->places);
     free(roster->ips);
     free(roster->routes);
+    free(roster->people);
     *roster = (tutti_roster){0};
 }

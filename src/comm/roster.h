@@ -8,7 +8,15 @@
 
 #include "channel/channel.h"
 #include "channel/transports.h"
+#include "net/grapevine.h"
 #include "plan/topology.h"
+
+/* A rank's process. Host and pid are its own word, and serve only in messages. */
+typedef struct tutti_person {
+    tutti_contact contact;
+    char host[64];
+    int32_t pid;
+} tutti_person;
 
 /* A rank's own account, for its card. */
 typedef struct tutti_whereabouts {
@@ -16,6 +24,7 @@ typedef struct tutti_whereabouts {
     uint64_t network; /* and these a loopback interface, and so their local sockets */
     tutti_place place;
     tutti_address local;
+    tutti_person person;
     uint64_t transports[TUTTI_MOST_TRANSPORTS]; /* hashes of their names */
     bool listens_everywhere;
 } tutti_whereabouts;
@@ -25,6 +34,7 @@ typedef struct tutti_roster {
     tutti_place *places;
     tutti_ip *ips;
     tutti_route *routes;
+    tutti_person *people;
     const tutti_transport *local, *network; /* either may be NULL */
 } tutti_roster;
 

@@ -58,7 +58,7 @@ static void decide(tutti_watch *w)
     publish_decision(w);
 }
 
-/* An answer that comes after this is fresh, so a decision that was made earlier is not missed. */
+/* The answers to this are fresh, so a decision that was made earlier is not missed. */
 static void turn_to(tutti_watch *w, int leader)
 {
     const int count = leader == w->rank ? w->size : LEADERS_ASKED;
@@ -68,8 +68,18 @@ static void turn_to(tutti_watch *w, int leader)
             tutti_watch_ask(w, peer);
         peer = next_present(w, peer + 1);
     }
-    w->leader = leader;
-    tutti_post_publish(&w->post);
+    w->turned_to = leader;
+}
+
+/* Only once the leader has answered is it sure to pass its decision on, however soon it exits. */
+static void follow(tutti_watch *w, int leader)
+{
+    if (leader != w->turned_to)
+        turn_to(w, leader);
+    if (leader != w->leader && !w->news[leader].asked_at) {
+        w->leader = leader;
+        tutti_post_publish(&w->post);
+    }
 }
 
 void tutti_survivors_advance(tutti_watch *w, int peer, const tutti_bulletin *bulletin)
@@ -78,8 +88,7 @@ void tutti_survivors_advance(tutti_watch *w, int peer, const tutti_bulletin *bul
         return;
 
     const int leader = next_present(w, 0);
-    if (leader != w->leader)
-        turn_to(w, leader);
+    follow(w, leader);
     if (bulletin && bulletin->has_decided && (peer == leader || leader == w->rank)) {
         memcpy(w->survivors, bulletin->survivors, ((size_t)w->size + 7) / 8);
         publish_decision(w);
@@ -108,7 +117,7 @@ static tutti_status begin(tutti_watch *w)
 
 static tutti_status give_up(tutti_watch *w)
 {
-    const int awaited = w->leader == w->rank ? find_straggler(w) : w->leader;
+    const int awaited = w->leader == w->rank ? find_straggler(w) : w->turned_to;
 
     w->leader = TUTTI_HAS_GIVEN_UP;
     tutti_post_publish(&w->post);

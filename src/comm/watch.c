@@ -400,6 +400,7 @@ tutti_status tutti_watch_open(tutti_engine *engine, const tutti_person *people,
         .people = calloc((size_t)lane->size, sizeof *people),
         .news = calloc((size_t)lane->size, sizeof *w->news),
         .suspect = TUTTI_NOBODY,
+        .turned_to = TUTTI_NOBODY,
         .leader = TUTTI_NOT_SHRINKING,
     };
     if (!w->people || !w->news) {

@@ -9,16 +9,11 @@
 #ifndef TUTTI_COMM_WATCH_H
 #define TUTTI_COMM_WATCH_H
 
+#include "comm/options.h"
 #include "comm/roster.h"
 #include "engine/engine.h"
 
 typedef struct tutti_watch tutti_watch;
-
-typedef struct tutti_patience {
-    tutti_time warning; /* a wait this long is logged */
-    tutti_time silence; /* a host that does not answer is given up within this */
-    tutti_time meeting; /* for the others to shrink too */
-} tutti_patience;
 
 /* The caller is its first user. It holds the engine, and copies the people. */
 tutti_status tutti_watch_open(tutti_engine *engine, const tutti_person *people,

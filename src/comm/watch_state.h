@@ -47,7 +47,7 @@ struct tutti_watch {
     tutti_time warned_of; /* the start of that wait */
     int roll_from, roll_to;
 
-    int32_t leader;
+    int32_t turned_to, leader;
     atomic_bool has_decided, is_aborted;
     uint8_t *survivors; /* a bit for each rank */
 };

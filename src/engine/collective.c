@@ -9,7 +9,7 @@ static_assert(sizeof(tutti_collective) <= TUTTI_TASK_BYTES, "a stream must be ab
 void tutti_collective_issue(tutti_engine *engine, const tutti_job *job, tutti_collective *task)
 {
     task->job = *job;
-    task->job.signature.sequence = ++engine->sequence;
+    tutti_engine_count_call(engine, &task->job.signature);
     task->engine = engine;
     task->ticket = engine->calls.issued++;
     task->has_started = false;
@@ -91,7 +91,7 @@ static tutti_progress take_turn(tutti_collective *task, tutti_status *status)
     if (lane->channel.status == TUTTI_OK)
         progress = tutti_run_advance(&engine->run);
 
-    *status = tutti_engine_end_turn(engine, lane, progress, &task->job.signature, &task->stall);
+    *status = tutti_engine_end_turn(engine, lane, &progress, &task->job.signature, &task->stall);
     if (*status == TUTTI_OK && progress == TUTTI_FINISHED)
         tutti_queue_pass_on(&engine->calls, task->ticket);
     return progress;

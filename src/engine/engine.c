@@ -4,18 +4,18 @@
 #include "net/switchboard.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static void init_lane(tutti_lane *lane, const tutti_engine_spec *spec, uint64_t number)
+static void init_lane(const tutti_engine *engine, tutti_lane *lane, uint64_t number)
 {
-    tutti_lane_spec own = spec->lane;
+    tutti_lane_spec own = engine->spec.lane;
 
     own.id[1] += number;
-    tutti_channel_init(&lane->channel, &own, spec->routes);
+    tutti_channel_init(&lane->channel, &own, engine->spec.routes);
+    lane->record = &engine->record->lanes[number];
 }
 
 static uint64_t last_level_cache_bytes(void)
@@ -27,6 +27,11 @@ static uint64_t last_level_cache_bytes(void)
 tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **result)
 {
     const size_t size = (size_t)spec->lane.size;
+    tutti_record *record =
+        tutti_record_open(spec->name, spec->lane.id[0], spec->lane.rank, spec->lane.size);
+    if (!record)
+        return HCCL_E_SYSCALL;
+
     tutti_engine *engine = calloc(1, sizeof *engine);
     tutti_route *routes = calloc(size, sizeof *routes);
     tutti_queue *queues = calloc(2 * size, sizeof *queues);
@@ -35,6 +40,7 @@ tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **r
         free(queues);
         free(routes);
         free(engine);
+        tutti_record_close(record);
         return tutti_fail_memory("a communicator");
     }
     snprintf(engine->name, sizeof engine->name, "%s", spec->name);
@@ -42,9 +48,11 @@ tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **r
     engine->spec.name = engine->name;
     engine->spec.routes = memcpy(routes, spec->routes, size * sizeof *routes);
     engine->users = 1;
+    engine->record = record;
+    engine->speaker = (tutti_speaker){spec->lane.rank, engine->name};
     tutti_switchboard_hold(spec->lane.network);
-    init_lane(&engine->collectives, &engine->spec, 0);
-    init_lane(&engine->transfers, &engine->spec, 1);
+    init_lane(engine, &engine->collectives, TUTTI_COLLECTIVES);
+    init_lane(engine, &engine->transfers, TUTTI_TRANSFERS);
     engine->run = (tutti_run){.channel = &engine->collectives.channel, .kernels = spec->kernels};
     engine->cached_bytes = last_level_cache_bytes();
     engine->sends = queues;
@@ -67,6 +75,7 @@ void tutti_engine_release(tutti_engine *engine)
     tutti_switchboard_release(engine->spec.lane.network);
     tutti_run_free(&engine->run);
     tutti_plan_cache_clear(&engine->plans);
+    tutti_record_close(engine->record);
     free(engine->sends);
     free((void *)engine->spec.routes);
     free(engine);
@@ -82,35 +91,41 @@ static void leave_lane(tutti_lane *lane)
 /* Tasks lie still while it is stopping, and fail only once their loans have been called back. */
 void tutti_engine_stop(tutti_engine *engine, tutti_status status)
 {
-    if (atomic_exchange(&engine->is_stopping, true)) {
-        while (!atomic_load(&engine->has_stopped))
-            sched_yield();
+    if (atomic_exchange(&engine->is_stopping, true))
         return;
-    }
-    tutti_failure_keep(&engine->failure, status);
+    tutti_failure_keep(&engine->record->failure, status);
     leave_lane(&engine->collectives);
     leave_lane(&engine->transfers);
-    atomic_store(&engine->has_stopped, true);
+    engine->record->has_stopped = true;
     tutti_wake();
 }
 
-static tutti_status explain_failure(const tutti_engine *engine, const tutti_channel *channel,
-                                    const tutti_signature *signature)
+/* Reports a mismatch, if that is the failure. Returns the peer that may know more of it, if any. */
+static int explain_failure(const tutti_engine *engine, const tutti_channel *channel,
+                           const tutti_signature *signature)
 {
-    if (channel->stranger.peer != TUTTI_NOBODY) {
-        const tutti_tag tag = tutti_tag_of(signature); /* cuts the count as the peer's was */
-        const tutti_signature own = tutti_signature_of(&tag);
-        const tutti_signature peers = tutti_signature_of(&channel->stranger.tag);
-        tutti_report_mismatch(engine->name, channel->spec.rank, &own, channel->stranger.peer,
-                              &peers, engine->spec.namer);
-    }
-    return channel->status;
+    if (channel->stranger.peer == TUTTI_NOBODY)
+        return channel->failed_peer;
+
+    const tutti_tag tag = tutti_tag_of(signature); /* cuts the count as the peer's was */
+    const tutti_signature own = tutti_signature_of(&tag);
+    const tutti_signature peers = tutti_signature_of(&channel->stranger.tag);
+    tutti_report_mismatch(engine->name, channel->spec.rank, &own, channel->stranger.peer, &peers,
+                          engine->spec.namer);
+    return own.sequence == peers.sequence ? TUTTI_NOBODY : channel->stranger.peer;
+}
+
+static void fail_link(tutti_channel *channel, int peer, tutti_status status)
+{
+    channel->status = status;
+    channel->failed_peer = peer;
 }
 
 /* A peer may send its last packet and leave between two looks, so it takes one more to be sure. */
-static tutti_status endure(const tutti_engine *engine, const tutti_channel *channel,
-                           const tutti_signature *signature, tutti_stall *stall)
+static void endure(const tutti_engine *engine, tutti_lane *lane, const tutti_signature *signature,
+                   tutti_stall *stall)
 {
+    tutti_channel *channel = &lane->channel;
     const tutti_time now = tutti_now_roughly();
     const int peer = channel->awaited;
 
@@ -118,25 +133,20 @@ static tutti_status endure(const tutti_engine *engine, const tutti_channel *chan
         stall->since = now;
     stall->is_long = now > stall->since;
     if (!stall->is_long || peer == TUTTI_NOBODY)
-        return TUTTI_OK;
+        return;
 
-    if (stall->deserted == &channel->ports[peer])
-        return tutti_fail(
-            HCCL_E_REMOTE,
-            "rank %d awaits rank %d in call %" PRIu32 " (%s) of communicator \"%s\", "
-            "but that rank has destroyed it, failed or ended; its own output may say why",
-            channel->spec.rank, peer, signature->sequence, tutti_signature_operator(signature),
-            engine->name);
-    if (tutti_channel_has_left(channel, peer))
+    tutti_record_wait(lane->record, &(tutti_wait_note){stall->since, peer, *signature});
+    if (stall->deserted == &channel->ports[peer]) {
+        tutti_report_quietly("rank %d awaits rank %d in call %" PRIu32 " (%s) of communicator "
+                             "\"%s\", but that rank has left it; its own output may say why",
+                             channel->spec.rank, peer, signature->sequence,
+                             tutti_signature_operator(signature), engine->name);
+        fail_link(channel, peer, HCCL_E_REMOTE);
+    } else if (tutti_channel_has_left(channel, peer)) {
         stall->deserted = &channel->ports[peer];
-    if (now - stall->since <= engine->spec.timeout)
-        return TUTTI_OK;
-    return tutti_fail(HCCL_E_TIMEOUT,
-                      "rank %d has waited %g s for rank %d in call %" PRIu32
-                      " (%s) of communicator "
-                      "\"%s\"; see that every rank makes this call, or raise HCCL_EXEC_TIMEOUT",
-                      channel->spec.rank, tutti_seconds(engine->spec.timeout), peer,
-                      signature->sequence, tutti_signature_operator(signature), engine->name);
+    } else if (now - stall->since > engine->spec.timeout) {
+        fail_link(channel, peer, HCCL_E_TIMEOUT);
+    }
 }
 
 bool tutti_engine_begin_turn(const tutti_engine *engine, tutti_lane *lane, const tutti_queue *queue,
@@ -152,26 +162,39 @@ bool tutti_engine_begin_turn(const tutti_engine *engine, tutti_lane *lane, const
     return false;
 }
 
-tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti_progress progress,
+static tutti_status unlock_and_alarm(tutti_engine *engine, tutti_lane *lane,
+                                     const tutti_signature *signature)
+{
+    const tutti_status status = lane->channel.status;
+    const tutti_wait_note wait = {.peer = explain_failure(engine, &lane->channel, signature),
+                                  .call = *signature};
+
+    tutti_unlock(&lane->lock);
+    engine->spec.alarm(engine, status, &wait);
+    return tutti_engine_status(engine);
+}
+
+tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti_progress *progress,
                                    const tutti_signature *signature, tutti_stall *stall)
 {
     tutti_channel *channel = &lane->channel;
-    tutti_status status = TUTTI_OK;
 
     tutti_channel_flush(channel);
-    if (channel->status != TUTTI_OK)
-        status = explain_failure(engine, channel, signature);
-    else if (progress == TUTTI_STALLED)
-        status = endure(engine, channel, signature, stall);
-    else
+    if (channel->status == TUTTI_OK && *progress == TUTTI_STALLED)
+        endure(engine, lane, signature, stall);
+    if (channel->status != TUTTI_OK) {
+        *progress = TUTTI_STALLED;
+        return unlock_and_alarm(engine, lane, signature);
+    }
+    if (*progress != TUTTI_STALLED) {
+        if (stall->is_long)
+            tutti_record_wait_over(lane->record, stall->since);
         *stall = (tutti_stall){0};
+    }
     channel->awaited = TUTTI_NOBODY;
     channel->has_waited_long = stall->is_long;
     tutti_unlock(&lane->lock);
-
-    if (status != TUTTI_OK)
-        tutti_engine_stop(engine, status);
-    return status;
+    return TUTTI_OK;
 }
 
 void tutti_engine_cancel(tutti_engine *engine, const tutti_signature *signature)
@@ -179,7 +202,7 @@ void tutti_engine_cancel(tutti_engine *engine, const tutti_signature *signature)
     tutti_report_quietly("communicator \"%s\" has stopped, as the stream of its call %" PRIu32
                          " (%s) discarded that call; destroy it and make another",
                          engine->name, signature->sequence, tutti_signature_operator(signature));
-    tutti_engine_stop(engine, HCCL_E_SUSPENDING);
+    engine->spec.alarm(engine, HCCL_E_SUSPENDING, &(tutti_wait_note){.peer = TUTTI_NOBODY});
 }
 
 uint64_t tutti_engine_traffic(const tutti_engine *engine, tutti_path path)

@@ -8,11 +8,21 @@
 #define TUTTI_ENGINE_ENGINE_H
 
 #include "base/lock.h"
+#include "engine/recorder.h"
 #include "engine/run.h"
 #include "plan/cache.h"
 
+struct tutti_engine;
+
+/* Told of a failure, with the thread's latest message, and with no lane held. The peer is the one
+ * that was waited for in vain, or whose link has failed, if any. It is to stop the engine, at once
+ * or as soon as it has found the cause. Meanwhile the lane lies still. */
+typedef void tutti_alarm(struct tutti_engine *engine, tutti_status status,
+                         const tutti_wait_note *wait);
+
 typedef struct tutti_engine_spec {
     const char *name;
+    tutti_alarm *alarm;
     tutti_lane_spec lane;      /* the lanes' ids are made from this one */
     const tutti_route *routes; /* by rank */
     const tutti_kernels *kernels;
@@ -23,6 +33,7 @@ typedef struct tutti_engine_spec {
 typedef struct tutti_lane {
     tutti_lock lock; /* held while a task advances */
     tutti_channel channel;
+    tutti_lane_record *record;
 } tutti_lane;
 
 /* Tasks take tickets, and run when their number comes up. */
@@ -35,12 +46,12 @@ typedef struct tutti_engine {
     tutti_engine_spec spec;
     char name[COMM_NAME_MAX_LENGTH];
     atomic_int users;
-    atomic_bool is_stopping, has_stopped;
-    tutti_failure failure; /* may be read once it has stopped */
+    atomic_bool is_stopping;
+    tutti_record *record;
+    tutti_speaker speaker;
 
     tutti_lane collectives;
     tutti_queue calls;
-    uint32_t sequence; /* of the latest collective; empty ones count too */
     int32_t barrier_result;
     tutti_plan_cache plans;
     tutti_run run;
@@ -63,14 +74,14 @@ void tutti_engine_hold(tutti_engine *engine);
 void tutti_engine_release(tutti_engine *engine);
 
 /* Stops it with the thread's latest message, unless it has stopped already. Afterwards no task
- * touches a buffer, and neither does a peer. The caller holds no lane. */
+ * touches a buffer, and neither does a peer. The caller holds no lane, and is the only one. */
 void tutti_engine_stop(tutti_engine *engine, tutti_status status);
 
 /* TUTTI_OK, or the failure that has stopped it, which is raised. */
 static inline tutti_status tutti_engine_status(const tutti_engine *engine)
 {
-    return atomic_load_explicit(&engine->has_stopped, memory_order_acquire)
-               ? tutti_failure_raise(&engine->failure)
+    return atomic_load_explicit(&engine->record->has_stopped, memory_order_acquire)
+               ? tutti_failure_raise(&engine->record->failure)
                : TUTTI_OK;
 }
 
@@ -79,11 +90,20 @@ bool tutti_engine_begin_turn(const tutti_engine *engine, tutti_lane *lane, const
                              uint64_t ticket);
 
 /* Ends a task's turn on a lane that it has locked, and unlocks that. If the channel has failed, or
- * the task has waited in vain, this stops the engine and returns why. */
-tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti_progress progress,
+ * the task has waited in vain, this raises the alarm, and the task stalls until the engine stops. */
+tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti_progress *progress,
                                    const tutti_signature *signature, tutti_stall *stall);
 
-/* For a task that its stream discards: the peers will miss it, so the engine stops. */
+/* Numbers a collective, an empty one too, and records it. */
+static inline void tutti_engine_count_call(tutti_engine *engine, tutti_signature *call)
+{
+    tutti_lane_record *record = engine->collectives.record;
+
+    call->sequence = (uint32_t)atomic_load_explicit(&record->issued, memory_order_relaxed) + 1;
+    tutti_record_call(record, call);
+}
+
+/* For a task that its stream discards: the peers will miss it, so this raises the alarm. */
 void tutti_engine_cancel(tutti_engine *engine, const tutti_signature *signature);
 
 static inline void tutti_queue_pass_on(tutti_queue *queue, uint64_t ticket)

@@ -22,6 +22,7 @@ typedef struct tutti_shared_tag {
     _Atomic uint64_t words[2];
 } tutti_shared_tag;
 
+/* Of a transfer, the root is the peer, and the reduction is 1 for a Send. */
 typedef struct tutti_lane_record {
     _Atomic uint64_t issued; /* call n, counted from 1, is at n % TUTTI_RECORDED_CALLS */
     tutti_shared_tag calls[TUTTI_RECORDED_CALLS];

@@ -81,7 +81,7 @@ static difference find_difference(const tutti_signature *a, const tutti_signatur
         return with_cure(
             in_words("operator", tutti_signature_operator(a), tutti_signature_operator(b)),
             same_calls);
-    if (a->type != b->type)
+    if (a->type != b->type && a->count && b->count)
         return in_words("data type", type_name(a), type_name(b));
     if (a->count != b->count)
         return in_counts(a, b);
@@ -94,12 +94,22 @@ static difference find_difference(const tutti_signature *a, const tutti_signatur
                      "force the same algorithm and determinism on every rank");
 }
 
+bool tutti_signatures_clash(const tutti_signature *a, const tutti_signature *b)
+{
+    const bool is_pairwise = a->op < TUTTI_OPERATORS && tutti_operators[a->op].pairwise;
+
+    if (a->sequence != b->sequence || (!a->count && !b->count))
+        return false;
+    return a->op != b->op || a->type != b->type || (a->count != b->count && !is_pairwise) ||
+           a->reduction != b->reduction || a->root != b->root || a->executor != b->executor;
+}
+
 void tutti_report_mismatch(const char *comm, int rank, const tutti_signature *own, int peer,
                            const tutti_signature *peers, tutti_executor_namer *namer)
 {
     const difference d = find_difference(own, peers, namer);
 
-    tutti_report("ranks disagree in call %" PRIu32 " (%s) of communicator \"%s\": the %s is %s on "
+    tutti_report_quietly("ranks disagree in call %" PRIu32 " (%s) of communicator \"%s\": the %s is %s on "
                  "rank %d but %s on rank %d; %s",
                  own->sequence, tutti_signature_operator(own), comm, d.field, d.values[0], rank,
                  d.values[1], peer, d.cure);

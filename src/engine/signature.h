@@ -36,7 +36,10 @@ const char *tutti_signature_operator(const tutti_signature *s);
 
 typedef const char *tutti_executor_namer(uint32_t id); /* NULL if it knows none */
 
-/* Reports the first field in which two ranks' signatures differ. */
+/* Whether two ranks' records of one call differ. An empty call has a count of 0. */
+bool tutti_signatures_clash(const tutti_signature *a, const tutti_signature *b);
+
+/* Reports, quietly, the first field in which two ranks' signatures differ. */
 void tutti_report_mismatch(const char *comm, int rank, const tutti_signature *own, int peer,
                            const tutti_signature *peers, tutti_executor_namer *namer);
 

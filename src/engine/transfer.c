@@ -23,6 +23,11 @@ void tutti_transfer_issue(tutti_engine *engine, tutti_transfer *task)
     task->bytes = task->count * tutti_type_of(task->type)->bytes;
     task->done = 0;
     task->stall = (tutti_stall){0};
+
+    tutti_signature recorded = signature_of(task);
+    recorded.root = (uint32_t)task->peer;
+    recorded.reduction = task->sends;
+    tutti_record_call(engine->transfers.record, &recorded);
 }
 
 static bool send_some(tutti_transfer *task, tutti_channel *channel, const tutti_tag *tag)
@@ -97,9 +102,9 @@ static tutti_progress advance(void *argument, tutti_status *status)
     }
     const tutti_signature signature = signature_of(task);
     const tutti_tag tag = tutti_tag_of(&signature);
-    const tutti_progress progress = move(task, &lane->channel, &tag);
+    tutti_progress progress = move(task, &lane->channel, &tag);
 
-    *status = tutti_engine_end_turn(engine, lane, progress, &signature, &task->stall);
+    *status = tutti_engine_end_turn(engine, lane, &progress, &signature, &task->stall);
     if (*status == TUTTI_OK && progress != TUTTI_FINISHED)
         return progress;
     tutti_queue_pass_on(queue_of(task), task->ticket);

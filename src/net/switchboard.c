@@ -16,7 +16,7 @@
 static_assert(sizeof(tutti_line) <= TUTTI_PURPOSE_BYTES, "a handshake carries a line");
 
 /* The lower rank dials. The higher one now and then dials too, to see that its peer still lives. */
-enum { PROBE = -1, WATCHED = -1 };
+enum { PROBE = -1, GRAPEVINE = -2, WATCHED = -1 };
 #define PROBE_PERIOD (500 * TUTTI_MILLISECOND)
 
 /* A crowd of silent strangers pushes out the oldest caller, so a member dials more than once. */
@@ -48,6 +48,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows
 static int poller = -1;
 static tutti_switchboard *boards;
 static call *calls; /* the newest first */
+static void (*adopt_grapevine)(int socket);
 
 static bool listen_to(int fd)
 {
@@ -105,7 +106,11 @@ static void admit(call *c)
     memcpy(&callers, c->handshake.purpose, sizeof callers);
     c->line =
         (tutti_line){{callers.id[0], callers.id[1]}, callers.peer, callers.rank, callers.index};
-    if (callers.index == PROBE)
+    if (callers.index == GRAPEVINE && adopt_grapevine) {
+        adopt_grapevine(c->handshake.socket);
+        c->handshake.socket = -1;
+    }
+    if (callers.index == PROBE || callers.index == GRAPEVINE)
         drop(c);
 }
 
@@ -366,11 +371,11 @@ static tutti_status explain_failure(const call *c, const tutti_ip *peer)
 {
     errno = c->error;
     if (c->error == ECONNREFUSED)
-        return tutti_fail(HCCL_E_REMOTE,
+        return tutti_fail_quietly(HCCL_E_REMOTE,
                           "rank %d no longer listens at %s: it has destroyed the communicator, "
                           "failed or ended, or a firewall is in the way",
                           c->line.peer, tutti_ip_in_words(peer).text);
-    return tutti_fail(HCCL_E_TCP_CONNECT,
+    return tutti_fail_quietly(HCCL_E_TCP_CONNECT,
                       "rank %d cannot connect to rank %d at %s: %m; check ulimit -n, the route and "
                       "the whitelist, or choose the interface with HCCL_SOCKET_IFNAME",
                       c->line.rank, c->line.peer, tutti_ip_in_words(peer).text);
@@ -428,6 +433,22 @@ void tutti_switchboard_hang_up(tutti_switchboard *board, const uint64_t id[2], i
         if (is_on(c, board, id, rank))
             drop(c);
     }
+    pthread_mutex_unlock(&lock);
+}
+
+tutti_handshake tutti_switchboard_grapevine_handshake(const tutti_switchboard *board)
+{
+    const tutti_line line = {.index = GRAPEVINE};
+    tutti_handshake handshake = {.dials = true, .secret = board->secret};
+
+    memcpy(handshake.purpose, &line, sizeof line);
+    return handshake;
+}
+
+void tutti_switchboard_hand_grapevine_to(void (*adopt)(int socket))
+{
+    pthread_mutex_lock(&lock);
+    adopt_grapevine = adopt;
     pthread_mutex_unlock(&lock);
 }
 

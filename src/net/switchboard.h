@@ -38,6 +38,10 @@ tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_lin
 /* Drops the connections of one rank and id that were never asked for. */
 void tutti_switchboard_hang_up(tutti_switchboard *board, const uint64_t id[2], int rank);
 
+/* For the grapevine, which dials by itself. Its callers go to `adopt`, which may take no lock. */
+tutti_handshake tutti_switchboard_grapevine_handshake(const tutti_switchboard *board);
+void tutti_switchboard_hand_grapevine_to(void (*adopt)(int socket));
+
 /* Wakes the process's waiters, once, when a socket is ready for what is asked. */
 void tutti_switchboard_watch(int socket, bool reading, bool writing);
 
