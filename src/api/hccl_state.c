@@ -59,13 +59,15 @@ static bool next_callback(callback *current)
     return next != NULL;
 }
 
-static void call_all(HcclComm comm, HcclCommStatePhase phase, tutti_status *first_failure)
+static void call_all(HcclComm comm, HcclCommStatePhase phase, tutti_failure *first)
 {
     for (callback c = {0}; next_callback(&c);) {
         const HcclResult result = c.call(comm, phase, c.argument);
-        if (result != HCCL_SUCCESS && *first_failure == TUTTI_OK)
-            *first_failure = tutti_fail(result, "the state callback \"%s\" gave %d in phase %d",
-                                        c.name, (int)result, (int)phase);
+        if (result == HCCL_SUCCESS || first->status != TUTTI_OK)
+            continue;
+        tutti_report("the state callback \"%s\" gave %d in phase %d", c.name, (int)result,
+                     (int)phase);
+        tutti_failure_keep(first, result);
     }
 }
 
@@ -74,7 +76,8 @@ static tutti_status between_callbacks(HcclComm handle, HcclCommStatePhase before
                                       tutti_status (*change)(HcclComm handle))
 {
     tutti_comm *comm;
-    tutti_status status = tutti_comm_lock(handle, &comm), of_callbacks = TUTTI_OK;
+    tutti_failure of_callbacks = {TUTTI_OK};
+    tutti_status status = tutti_comm_lock(handle, &comm);
     if (status != TUTTI_OK)
         return status;
 
@@ -84,7 +87,7 @@ static tutti_status between_callbacks(HcclComm handle, HcclCommStatePhase before
     if (status != TUTTI_OK)
         return status;
     call_all(handle, (HcclCommStatePhase)(before + 1), &of_callbacks);
-    return of_callbacks;
+    return of_callbacks.status == TUTTI_OK ? TUTTI_OK : tutti_failure_raise(&of_callbacks);
 }
 
 tutti_status tutti_state_destroy(HcclComm comm)

@@ -257,16 +257,19 @@ static void sweep(void)
     }
 }
 
-static void pass_on(const header *h, const char *body, size_t bytes)
+/* A farewell that comes by another connection may have overtaken the last bulletin. */
+static void pass_on(const connection *c, const header *h, const char *body, size_t bytes)
 {
     if (h->kind == FAREWELL)
         note_closed(&h->topic);
     for (tutti_post *post = posts; post; post = post->next) {
         interest *i = find_interest(post, &h->topic);
-        if (i && h->kind == FAREWELL) {
+        if (!i || i->connection != c)
+            continue;
+        if (h->kind == FAREWELL) {
             end_interest(i);
             post->kind->lose(post, i->peer, TUTTI_LOSS_FAREWELL);
-        } else if (i) {
+        } else {
             i->is_answer_due = false;
             post->kind->hear(post, i->peer, body, bytes);
         }
@@ -381,7 +384,7 @@ static void read_messages(connection *c)
         if (h.kind == ASK)
             answer(c, &h.topic);
         else
-            pass_on(&h, message + sizeof h, bytes - sizeof h);
+            pass_on(c, &h, message + sizeof h, bytes - sizeof h);
     }
     if (error == EAGAIN)
         return;

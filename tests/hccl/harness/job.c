@@ -321,6 +321,14 @@ static void condemn_process(int index, int status)
         condemn("process %d died: %s", index, strsignal(WTERMSIG(status)));
 }
 
+static bool is_failure(int status)
+{
+    const bool is_death =
+        WIFEXITED(status) ? WEXITSTATUS(status) == EXPECTED_EXIT : WTERMSIG(status) == SIGKILL;
+
+    return status != 0 && !(is_death && board->spec.has_deaths);
+}
+
 static void run_processes(int count, FILE *out, FILE *log)
 {
     pid_t living[MOST_RANKS] = {0};
@@ -338,9 +346,9 @@ static void run_processes(int count, FILE *out, FILE *log)
         for (int i = 0; i < count; i++) {
             if (living[i] == ended) {
                 living[i] = 0;
-                if (status != 0)
+                if (is_failure(status))
                     condemn_process(i, status);
-            } else if (living[i] && status != 0) {
+            } else if (living[i] && is_failure(status)) {
                 kill(living[i], SIGKILL);
             }
         }

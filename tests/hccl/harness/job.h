@@ -21,6 +21,7 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
+enum { EXPECTED_EXIT = 42 };
 enum { MOST_RANKS = 16, KIB = 1024, MIB = 1024 * KIB };
 
 typedef struct rank {
@@ -38,6 +39,7 @@ typedef struct job {
     int size;
     bool threads; /* ranks are threads of one process */
     bool bare;    /* the body gets no communicator, and ranks do not meet after it */
+    bool has_deaths; /* a rank may end by SIGKILL, or with EXPECTED_EXIT */
     const void *subject;
     struct {
         const char *name, *value;

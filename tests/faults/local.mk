@@ -1,0 +1,25 @@
+# Deaths, mismatches, absences and recovery, with the harness of ../hccl.
+check_LTLIBRARIES += %D%/libsupport.la
+tests_faults_libsupport_la_SOURCES = %D%/support.c %D%/support.h
+FAULT_TEST_LIBS = %D%/libsupport.la $(HCCL_TEST_LIBS)
+
+FAULT_TESTS = %D%/deaths %D%/mismatches %D%/absences %D%/recovery
+FAULT_CLUSTER_TESTS = %D%/networks.test %D%/silence.test
+check_PROGRAMS += $(FAULT_TESTS) %D%/silence
+TESTS += $(FAULT_TESTS) $(FAULT_CLUSTER_TESTS)
+EXTRA_DIST += $(FAULT_CLUSTER_TESTS)
+
+tests_faults_deaths_LDADD = $(FAULT_TEST_LIBS)
+tests_faults_deaths_LDFLAGS = $(TEST_LINK)
+
+tests_faults_mismatches_LDADD = $(FAULT_TEST_LIBS)
+tests_faults_mismatches_LDFLAGS = $(TEST_LINK)
+
+tests_faults_absences_LDADD = $(FAULT_TEST_LIBS)
+tests_faults_absences_LDFLAGS = $(TEST_LINK)
+
+tests_faults_recovery_LDADD = $(FAULT_TEST_LIBS)
+tests_faults_recovery_LDFLAGS = $(TEST_LINK)
+
+tests_faults_silence_LDADD = $(FAULT_TEST_LIBS)
+tests_faults_silence_LDFLAGS = $(TEST_LINK)

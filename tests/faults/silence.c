@@ -1,0 +1,67 @@
+/* The last rank's host drops off the network, with no word to anybody. See silence.test. */
+#include "support.h"
+
+#include <net/if.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { RANKS = 5, LONER = RANKS - 1 };
+
+static void set_wire(bool is_up)
+{
+    struct ifreq request = {.ifr_name = "wire"};
+    const int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+    expect(ioctl(fd, SIOCGIFFLAGS, &request) == 0);
+    request.ifr_flags = (short)(is_up ? request.ifr_flags | IFF_UP : request.ifr_flags & ~IFF_UP);
+    expect(ioctl(fd, SIOCSIFFLAGS, &request) == 0);
+    close(fd);
+}
+
+static void cut_briefly(rank *self)
+{
+    expect_sum(self->comm, 1, RANKS);
+    if (self->id == LONER) {
+        set_wire(false);
+        pause_for(1.5);
+        set_wire(true);
+    }
+    expect_sum(self->comm, 1, RANKS);
+}
+
+static void cut_for_good(rank *self)
+{
+    const bool *is_idle = self->subject;
+    uint64_t pids[MOST_RANKS];
+    HcclComm survivors;
+
+    expect_sum(self->comm, 1, RANKS);
+    pause_for(0.3); /* the neighbours have heard from each other */
+    exchange(self, (uint64_t)getpid(), pids);
+    if (self->id == LONER)
+        set_wire(false);
+    meet();
+
+    const HcclResult result = *is_idle ? await_failure(self->comm) : sum_until_failure(self->comm);
+    expect_failure(result, HCCL_E_REMOTE, "does not answer");
+    if (self->id != LONER) {
+        expect_said(name_of(LONER, pids[LONER]));
+        expect_success(tutti_comm_shrink(self->comm, &survivors));
+        expect_sum(survivors, 1, RANKS - 1);
+        expect_success(HcclCommDestroy(survivors));
+    }
+    meet();
+    if (self->id == LONER)
+        set_wire(true);
+}
+
+int main(void)
+{
+    test_job((job){cut_briefly, .size = RANKS}, "a short outage does no harm");
+    for (int i = 0; i <= 1; i++)
+        test_job((job){cut_for_good, RANKS, .subject = &(bool){i},
+                       .setting = {"TUTTI_SILENCE_TIMEOUT", "2"}},
+                 "%s ranks name a silent host, and go on without it", i ? "idle" : "waiting");
+    return tap_done();
+}
