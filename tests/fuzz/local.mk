@@ -1,8 +1,9 @@
 # A target is NAME.c, with inputs in NAME_corpus/ and maybe a dictionary, NAME.dict.
-# Its main comes from this archive, unless run.sh has given the linker libFuzzer's first.
+# Its main comes from this archive, unless run.sh has set FUZZ_ENGINE to libFuzzer.
 check_LTLIBRARIES += %D%/libreplay.la
 tests_fuzz_libreplay_la_SOURCES = %D%/replay.c %D%/target.h
-FUZZ_LIBS = %D%/libreplay.la $(UNIT_LIBS)
+FUZZ_ENGINE =
+FUZZ_LIBS = $(FUZZ_ENGINE) %D%/libreplay.la $(UNIT_LIBS)
 
 FUZZ_TARGETS = %D%/table
 check_PROGRAMS += $(FUZZ_TARGETS)

@@ -18,7 +18,7 @@ mkdir -p "build-fuzz/${target}_grown"
 cd build-fuzz
 [ -f Makefile ] || ../configure --quiet CC=clang \
     CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
-make -s -j"$(nproc)" LTO_CFLAGS= NO_LTO_FLAGS= LDFLAGS=-fsanitize=fuzzer "$target"
+make -s -j"$(nproc)" LTO_CFLAGS= NO_LTO_FLAGS= FUZZ_ENGINE=-fsanitize=fuzzer "$target"
 
 [ ! -f "../$target.dict" ] || set -- -dict="../$target.dict" "$@"
 exec "$target" -max_total_time=600 -timeout=10 -artifact_prefix="../${target}_corpus/" "$@" \
