@@ -21,12 +21,14 @@ HcclResult HcclGetRootInfo(HcclRootInfo *rootInfo)
     return status == TUTTI_OK ? tutti_root_info_make(rootInfo) : status;
 }
 
-static tutti_status join(const tutti_venue *venue, int rank, int size, const HcclCommConfig *config,
+static tutti_status join(tutti_venue *venue, int rank, int size, const HcclCommConfig *config,
                          HcclComm *comm)
 {
     tutti_joining *joining;
     tutti_status status = tutti_group_is_open() ? tutti_group_expect_joining() : TUTTI_OK;
 
+    if (status == TUTTI_OK)
+        status = tutti_table_rehearse(venue);
     if (status == TUTTI_OK)
         status = tutti_join_begin(venue, rank, size, config, &joining);
     if (status != TUTTI_OK)
@@ -113,9 +115,7 @@ HcclResult tutti_comm_init(HcclComm *comm)
 
     if (!comm)
         return tutti_fail_null("comm");
-    tutti_status status = tutti_launcher_read(&venue, &rank, &size);
-    if (status == TUTTI_OK)
-        status = tutti_table_rehearse(rank, size, &venue);
+    const tutti_status status = tutti_launcher_read(&venue, &rank, &size);
     return status == TUTTI_OK ? join(&venue, rank, size, NULL, comm) : status;
 }
 

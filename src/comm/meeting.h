@@ -31,7 +31,7 @@ typedef struct tutti_venue {
     /* What a rank table says of this rank. Otherwise zeros, and the rank finds out for itself. */
     bool is_placed;
     tutti_place place;
-    tutti_ip own_address; /* at which other hosts reach it; maybe none, and maybe without a port */
+    tutti_ip own_address; /* at which other hosts reach it; maybe none, and with no port */
     uint64_t table;       /* a hash of the table's meaning, which all ranks must share */
 } tutti_venue;
 

@@ -3,10 +3,12 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "comm/table.h"
+#include "comm/table_field.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { DEFAULT_BASE_PORT = 60000, BASE_PORTS = 32 };
 
@@ -65,11 +67,14 @@ static void derive_secret_and_name(tutti_venue *venue, const tutti_table *table,
                                    const char *job_key)
 {
     const uint64_t first_entry = tutti_table_hash(table, 1);
+    const uid_t user = geteuid();
 
     mix_text(&venue->secret, job_key);
     tutti_secret_mix(&venue->secret, &first_entry, sizeof first_entry);
     mix_text(&venue->secret, name);
     mix_job(&venue->secret, table);
+    if (venue->opens_on_demand) /* a local meeting admits only its own user */
+        tutti_secret_mix(&venue->secret, &user, sizeof user);
 
     tutti_secret visible = venue->secret;
     mix_text(&visible, "name");
@@ -84,20 +89,32 @@ static void place(tutti_venue *venue, const tutti_table *table, int rank)
     venue->table = tutti_table_hash(table, table->size);
 }
 
+/* Of a list of ports, the last ones, as the ranks' own listeners take the first. */
+static void choose_ports(tutti_venue *venue, const tutti_settings *settings)
+{
+    const char *ranges = settings->port_ranges;
+    int first = settings->base_port ? settings->base_port : DEFAULT_BASE_PORT;
+    int last = first + BASE_PORTS - 1;
+
+    for (int from, to; tutti_next_port_range(&ranges, &from, &to); last = to)
+        first = TUTTI_MAX(from, to - BASE_PORTS + 1);
+    venue->address.port = (uint16_t)first;
+    venue->ports = last - first + 1;
+}
+
 static tutti_status meet_at_rank_0(tutti_venue *venue, const tutti_table *table, int rank,
-                                   int base_port)
+                                   const tutti_settings *settings)
 {
     if (table->dialling.status != TUTTI_OK)
         return tutti_fail(table->dialling.status, "%s", table->dialling.message);
 
     venue->address = table->ranks[0].address;
-    venue->ports = venue->address.port ? 1 : BASE_PORTS;
+    venue->ports = 1;
     if (!venue->address.port)
-        venue->address.port = (uint16_t)(base_port ? base_port : DEFAULT_BASE_PORT);
+        choose_ports(venue, settings);
     venue->is_host = rank == 0;
     venue->own_address = table->ranks[rank].address;
-    if (venue->is_host)
-        venue->own_address.port = 0; /* the meeting has it */
+    venue->own_address.port = 0; /* each communicator listens on a port of its own */
     return TUTTI_OK;
 }
 
@@ -124,9 +141,9 @@ tutti_status tutti_table_venue(const char *file, uint32_t rank, const char *name
     *venue = (tutti_venue){.opens_on_demand = table.servers == 1 || is_rehearsal()};
     if (rank >= (uint32_t)table.size)
         status = tutti_fail(HCCL_E_PARA, "rank is %u, but must be 0 to %d, a rank_id of %s", rank,
-                            table.size - 1, file);
+                            table.size - 1, tutti_file_in_words(file));
     else if (!venue->opens_on_demand)
-        status = meet_at_rank_0(venue, &table, (int)rank, settings.base_port);
+        status = meet_at_rank_0(venue, &table, (int)rank, &settings);
     if (status == TUTTI_OK) {
         place(venue, &table, (int)rank);
         derive_secret_and_name(venue, &table, name, settings.job_key);
@@ -135,25 +152,26 @@ tutti_status tutti_table_venue(const char *file, uint32_t rank, const char *name
     return status;
 }
 
-tutti_status tutti_table_rehearse(int rank, int size, tutti_venue *venue)
+tutti_status tutti_table_rehearse(tutti_venue *venue)
 {
-    const char *file = variable("TUTTI_REHEARSAL");
+    const char *file = variable("TUTTI_REHEARSAL"), *id = variable("RANK_ID");
     tutti_settings settings;
     tutti_table table;
+    int rank;
 
-    if (!file)
+    if (!file || venue->is_placed)
         return TUTTI_OK;
     tutti_status status = load(file, &settings, &table);
     if (status != TUTTI_OK)
         return status;
 
-    if (table.size == size)
+    if (id && tutti_parse_int(id, 0, table.size - 1, &rank))
         place(venue, &table, rank);
     else
         status = tutti_fail(HCCL_E_PARA,
-                            "the job has %d ranks, but the rank table %s that it rehearses has %d; "
-                            "leave the file and WORLD_SIZE as `tutti run` found and set them",
-                            size, file, table.size);
+                            "RANK_ID is \"%.100s\", but must be a rank_id of %s, which this job "
+                            "rehearses; leave both as `tutti run` set and found them",
+                            id ? id : "", tutti_file_in_words(file));
     tutti_table_free(&table);
     return status;
 }

@@ -8,7 +8,7 @@
 tutti_status tutti_table_venue(const char *file, uint32_t rank, const char *name,
                                tutti_venue *venue, int *size);
 
-/* Under `tutti run --rank-table`, gives a launcher's venue the rank's place in that table. */
-tutti_status tutti_table_rehearse(int rank, int size, tutti_venue *venue);
+/* Under `tutti run --rank-table`, gives a venue with no place this process's in that table. */
+tutti_status tutti_table_rehearse(tutti_venue *venue);
 
 #endif

@@ -47,8 +47,14 @@ static void test_addresses(void)
 
     setenv("HCCL_IF_BASE_PORT", "50000", 1);
     tap_is(venue_of(two, 2).address.port, 50000, "HCCL_IF_BASE_PORT moves the ports");
+    setenv("HCCL_HOST_SOCKET_PORT_RANGE", "6000,7000-7009", 1);
+    venue = venue_of(two, 2);
+    tap_ok(venue.address.port == 7000 && venue.ports == 10, "a list of ports beats that");
+    setenv("HCCL_HOST_SOCKET_PORT_RANGE", "7000-7999", 1);
+    venue = venue_of(two, 2);
+    tap_ok(venue.address.port == 7968 && venue.ports == 32, "of many, the last 32 are taken");
     venue = venue_of((draft){"2.0", "ab", .port = 2000}, 0);
-    tap_ok(venue.address.port == 2000 && venue.ports == 1, "a port in the table beats that");
+    tap_ok(venue.address.port == 2000 && venue.ports == 1, "a port in the table beats both");
     tap_is(venue.own_address.port, 0, "and is left to the meeting");
 
     tap_ok(is_local(venue_of((draft){"1.0", "aa", .port = 2000}, 0)), "one server meets locally");
