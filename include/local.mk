@@ -1,6 +1,10 @@
-# Headers go below $(includedir)/tutti, so that hccl/ and acl/ shadow no real CANN.
+# Headers go below $(includedir)/tutti, so that hccl/, hcomm/ and acl/ shadow no real CANN.
 hcclincludedir = $(pkgincludedir)/hccl
-hcclinclude_HEADERS = %D%/hccl/hccl.h %D%/hccl/hccl_comm.h %D%/hccl/hccl_types.h
+hcclinclude_HEADERS = %D%/hccl/hccl.h %D%/hccl/hccl_comm.h %D%/hccl/hccl_rank_graph.h \
+	%D%/hccl/hccl_types.h
+
+hcommincludedir = $(pkgincludedir)/hcomm
+hcomminclude_HEADERS = %D%/hcomm/hcomm_res_defs.h
 
 aclincludedir = $(pkgincludedir)/acl
 aclinclude_HEADERS = %D%/acl/acl.h %D%/acl/acl_base.h %D%/acl/acl_rt.h

@@ -73,6 +73,7 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/card.c %D%/comm/card.h \
 	%D%/comm/comm.c %D%/comm/comm.h \
 	%D%/comm/doors.c %D%/comm/doors.h \
+	%D%/comm/graph.c %D%/comm/graph.h \
 	%D%/comm/join.c %D%/comm/join.h \
 	%D%/comm/launcher.c %D%/comm/launcher_plugin.h \
 	%D%/comm/meeting.c %D%/comm/meeting.h \
@@ -101,6 +102,7 @@ lib_libcore_la_SOURCES += \
 	%D%/api/hccl_collective.c %D%/api/hccl_collective.h \
 	%D%/api/hccl_create.c \
 	%D%/api/hccl_error.c \
+	%D%/api/hccl_graph.c \
 	%D%/api/hccl_group.c %D%/api/hccl_group.h \
 	%D%/api/hccl_launch.c %D%/api/hccl_launch.h \
 	%D%/api/hccl_query.c \

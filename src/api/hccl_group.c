@@ -172,6 +172,8 @@ static tutti_status carry_out(const group *g)
     for (size_t i = 0; i < g->batches.count; i++)
         note(&first, launch(&g->batches.at[i]));
     for (size_t i = 0; i < g->newcomers.count; i++)
+        tutti_join_arrive(g->newcomers.at[i].joining);
+    for (size_t i = 0; i < g->newcomers.count; i++)
         note(&first, tutti_join_end(g->newcomers.at[i].joining, g->newcomers.at[i].handle));
     for (size_t i = 0; i < g->batches.count; i++)
         note(&first, await(&g->batches.at[i]));

@@ -121,6 +121,7 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     spec->engine.namer = tutti_executor_name;
     spec->engine.timeout = options->exec_timeout;
     comm->roster = spec->roster;
+    comm->graph = NULL;
     spec->engine.routes = comm->roster.routes;
     if (!comm->roster.network)
         spec->engine.lane.network = NULL;
@@ -146,6 +147,7 @@ static void forget_ranks(tutti_comm *comm)
     tutti_selector_close(&comm->selector);
     tutti_topology_free(&topology);
     tutti_roster_free(&comm->roster);
+    free(comm->graph);
 }
 
 tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)

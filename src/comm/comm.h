@@ -30,6 +30,7 @@ typedef struct tutti_comm {
     atomic_bool is_strict;
     tutti_engine *engine;
     tutti_roster roster;
+    struct tutti_graph *graph; /* NULL until it is asked for */
     tutti_selector selector;
     tutti_memo memos[TUTTI_OPERATORS];
     const char *last_algorithm;

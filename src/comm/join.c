@@ -13,7 +13,10 @@ struct tutti_joining {
     tutti_comm_spec spec;
     tutti_options options;
     tutti_arrival arrival;
+    tutti_venue venue;
     tutti_visit visit;
+    bool has_set_out;
+    tutti_failure journey;
     tutti_card *cards;
     tutti_offer offer;
 };
@@ -85,6 +88,7 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
         tutti_switchboard_widen(board, settings, &card->ip, card->detours, TUTTI_MOST_DETOURS);
     tutti_whereabouts_find(settings, venue && venue->is_placed ? &venue->place : NULL, &j->offer,
                            &card->where);
+    card->where.device = j->spec.device;
     card->where.listens_everywhere = card->ip_is_guess = is_everywhere;
     if (is_everywhere && venue && tutti_ip_is_set(&venue->own_address)) {
         memcpy(card->ip.bytes, venue->own_address.bytes, sizeof card->ip.bytes);
@@ -175,6 +179,13 @@ static tutti_status create(tutti_comm_spec spec, const tutti_registry *registry,
     return status;
 }
 
+void tutti_join_arrive(tutti_joining *j)
+{
+    if (!j->has_set_out)
+        tutti_failure_keep(&j->journey, tutti_visit_begin(&j->visit, &j->venue, &j->arrival));
+    j->has_set_out = true;
+}
+
 tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
                               const HcclCommConfig *config, tutti_joining **joining)
 {
@@ -182,7 +193,10 @@ tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
     if (status != TUTTI_OK)
         return status;
 
-    status = tutti_visit_begin(&(*joining)->visit, venue, &(*joining)->arrival);
+    (*joining)->venue = *venue;
+    if (venue->is_host || venue->opens_on_demand || venue->was_opened)
+        tutti_join_arrive(*joining);
+    status = (*joining)->journey.status;
     if (status != TUTTI_OK)
         discard(*joining);
     return status;
@@ -190,7 +204,10 @@ tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
 
 tutti_status tutti_join_end(tutti_joining *j, HcclComm *handle)
 {
-    tutti_status status = tutti_visit_end(&j->visit, j->cards, j->spec.engine.lane.id);
+    tutti_join_arrive(j);
+    tutti_status status = j->journey.status == TUTTI_OK
+                              ? tutti_visit_end(&j->visit, j->cards, j->spec.engine.lane.id)
+                              : tutti_failure_raise(&j->journey);
 
     if (status == TUTTI_OK)
         status = agree(j);
@@ -228,8 +245,10 @@ tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles)
     if (status != TUTTI_OK)
         return status;
 
-    for (int rank = 0; rank < size; rank++)
+    for (int rank = 0; rank < size; rank++) {
         j->cards[rank] = j->arrival.card;
+        j->cards[rank].where.device = devices[rank];
+    }
     if (getentropy(j->spec.engine.lane.id, sizeof j->spec.engine.lane.id) != 0)
         status = tutti_fail_system("get random numbers");
     if (status == TUTTI_OK)

@@ -11,6 +11,11 @@ typedef struct tutti_joining tutti_joining;
 
 tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
                               const HcclCommConfig *config, tutti_joining **joining);
+
+/* If another rank has to open the meeting, the first half leaves the search for it to this, or else
+ * to the second half. Call it for all of a thread's ranks before the second half of any. */
+void tutti_join_arrive(tutti_joining *joining);
+
 tutti_status tutti_join_end(tutti_joining *joining, HcclComm *handle);
 
 /* Makes all ranks, or none. */

@@ -58,11 +58,13 @@ static tutti_status make_room(tutti_roster *roster, int size)
 {
     *roster = (tutti_roster){
         .places = calloc((size_t)size, sizeof *roster->places),
+        .devices = calloc((size_t)size, sizeof *roster->devices),
         .ips = calloc((size_t)size, sizeof *roster->ips),
         .routes = calloc((size_t)size, sizeof *roster->routes),
     };
-    return roster->places && roster->ips && roster->routes ? TUTTI_OK
-                                                           : tutti_fail_memory("a communicator");
+    return roster->places && roster->devices && roster->ips && roster->routes
+               ? TUTTI_OK
+               : tutti_fail_memory("a communicator");
 }
 
 static bool offers(const tutti_card *card, uint64_t transport)
@@ -117,6 +119,7 @@ tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, in
     roster->network = find_common(cards, size, offer, true);
     for (int peer = 0; peer < size; peer++) {
         roster->places[peer] = cards[peer].where.place;
+        roster->devices[peer] = cards[peer].where.device;
         roster->ips[peer] = cards[peer].ip;
         roster->routes[peer] = route_to(roster, &cards[rank], &cards[peer]);
         if (!roster->routes[peer].transport)
@@ -140,6 +143,7 @@ tutti_status tutti_roster_copy(tutti_roster *copy, const tutti_roster *roster,
     for (int i = 0; status == TUTTI_OK && i < size; i++) {
         const uint32_t member = members ? members[i] : (uint32_t)i;
         copy->places[i] = roster->places[member];
+        copy->devices[i] = roster->devices[member];
         copy->ips[i] = roster->ips[member];
         copy->routes[i] = roster->routes[member];
         if (copy->routes[i].transport->is_network)
@@ -151,6 +155,7 @@ tutti_status tutti_roster_copy(tutti_roster *copy, const tutti_roster *roster,
 void tutti_roster_free(tutti_roster *roster)
 {
     free(roster->places);
+    free(roster->devices);
     free(roster->ips);
     free(roster->routes);
     *roster = (tutti_roster){0};

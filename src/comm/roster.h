@@ -17,12 +17,14 @@ typedef struct tutti_whereabouts {
     tutti_place place;
     tutti_address local;
     uint64_t transports[TUTTI_MOST_TRANSPORTS]; /* hashes of their names */
+    int32_t device;
     bool listens_everywhere;
 } tutti_whereabouts;
 
 /* Each array has an entry for each rank. A zeroed one is empty. */
 typedef struct tutti_roster {
     tutti_place *places;
+    int *devices;
     tutti_ip *ips;
     tutti_route *routes;
     const tutti_transport *local, *network; /* either may be NULL */

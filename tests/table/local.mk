@@ -2,7 +2,7 @@ check_LTLIBRARIES += %D%/libdraft.la
 tests_table_libdraft_la_SOURCES = %D%/draft.c %D%/draft.h
 tests_table_libdraft_la_LIBADD = $(JANSSON_LIBS)
 
-TABLE_TESTS = %D%/parsing %D%/venues %D%/joining
+TABLE_TESTS = %D%/parsing %D%/venues %D%/joining %D%/graph
 check_PROGRAMS += $(TABLE_TESTS)
 TESTS += $(TABLE_TESTS)
 
@@ -12,3 +12,5 @@ tests_table_venues_LDADD = %D%/libdraft.la $(UNIT_LIBS)
 tests_table_venues_LDFLAGS = $(TEST_LINK)
 tests_table_joining_LDADD = %D%/libdraft.la $(HCCL_TEST_LIBS)
 tests_table_joining_LDFLAGS = $(TEST_LINK)
+tests_table_graph_LDADD = %D%/libdraft.la $(HCCL_TEST_LIBS)
+tests_table_graph_LDFLAGS = $(TEST_LINK)
