@@ -18,6 +18,7 @@ include $(top_srcdir)/tests/hccl/local.mk
 include $(top_srcdir)/tests/clusters/local.mk
 include $(top_srcdir)/tests/cli/local.mk
 include $(top_srcdir)/tests/analyze/local.mk
+include $(top_srcdir)/tests/teams/local.mk
 include $(top_srcdir)/tests/net/local.mk
 include $(top_srcdir)/tests/table/local.mk
 include $(top_srcdir)/tests/fuzz/local.mk

@@ -48,6 +48,22 @@ static void is_refused_second(const char *what, tutti_entry entry, const char *w
     is_refused(what, with_layout(sound.abi, sizeof entry, entries, 2), words);
 }
 
+/* Its entries end before `hierarchical`, so what follows one must not be taken for that. */
+static void test_first_abi(void)
+{
+    const struct {
+        tutti_operator op;
+        bool strict;
+        tutti_expand *expand, *then;
+        const char *variant;
+    } entries[] = {{TUTTI_GATHER, .expand = idle}, {TUTTI_ALL_GATHER, .expand = busy}};
+    const tutti_plugin *plugin = adopt(with_layout(1, sizeof *entries, (const void *)entries, 2));
+
+    tap_ok(plugin && !plugin->algorithms.at[0].hierarchical &&
+               plugin->algorithms.at[1].expand == busy,
+           "a plugin of ABI 1 is read as it was built");
+}
+
 static void test_refusals(void)
 {
     const uint32_t abi = sound.abi;
@@ -115,6 +131,7 @@ int main(void)
 
     if (tap_ok(plugin, "a sound family is accepted"))
         test_derivation(plugin);
+    test_first_abi();
     test_refusals();
     return tap_done();
 }
