@@ -16,9 +16,10 @@ lib_libcore_la_SOURCES += \
 
 lib_libcore_la_SOURCES += \
 	%D%/net/address.c %D%/net/address.h \
+	%D%/net/descriptors.c %D%/net/descriptors.h \
 	%D%/net/handshake.c %D%/net/handshake.h \
 	%D%/net/interface.c %D%/net/interface.h \
-	%D%/net/whitelist.c \
+	%D%/net/whitelist.c %D%/net/whitelist.h \
 	%D%/net/wire.c %D%/net/wire.h \
 	%D%/net/switchboard.c %D%/net/switchboard.h \
 	%D%/net/local.c %D%/net/local.h

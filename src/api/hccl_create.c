@@ -7,6 +7,7 @@
 
 #include <tutti/tutti.h>
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #define NO_SUB_COMM UINT64_C(0xFFFFFFFF)
@@ -108,15 +109,25 @@ HcclResult HcclCommInitClusterInfoConfig(const char *clusterInfo, uint32_t rank,
     return config ? join_table(clusterInfo, rank, config, comm) : tutti_fail_null("config");
 }
 
-HcclResult tutti_comm_init(HcclComm *comm)
+static tutti_status join_launcher(HcclComm *comm)
 {
     tutti_venue venue;
     int rank, size;
 
-    if (!comm)
-        return tutti_fail_null("comm");
     const tutti_status status = tutti_launcher_read(&venue, &rank, &size);
     return status == TUTTI_OK ? join(&venue, rank, size, NULL, comm) : status;
+}
+
+HcclResult tutti_comm_init(HcclComm *comm)
+{
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+
+    if (!comm)
+        return tutti_fail_null("comm");
+    pthread_mutex_lock(&one_at_a_time);
+    const tutti_status status = join_launcher(comm);
+    pthread_mutex_unlock(&one_at_a_time);
+    return status;
 }
 
 /* Each entry must be below `limit`, and none may come twice. */

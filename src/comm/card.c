@@ -29,9 +29,23 @@ void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti
         card->families[i] = registry->plugins.at[i]->fingerprint;
 }
 
+bool tutti_card_is_sound(const tutti_card *card)
+{
+    return card->buffer_mib > 0 && card->family_count <= TUTTI_MOST_FAMILIES;
+}
+
+void tutti_card_settle_ip(tutti_card *card, const tutti_ip *proven)
+{
+    const int family = tutti_ip_is_ipv4(proven) ? TUTTI_SOCKET_IPV4 : TUTTI_SOCKET_IPV6;
+
+    if (card->ip_is_guess && (card->ip_family == TUTTI_SOCKET_ANY || card->ip_family == family))
+        memcpy(card->ip.bytes, proven->bytes, sizeof card->ip.bytes);
+    card->ip_is_guess = false;
+}
+
 static bool has_family(const tutti_card *card, uint64_t fingerprint)
 {
-    for (uint32_t i = 0; i < card->family_count && i < TUTTI_MOST_FAMILIES; i++)
+    for (uint32_t i = 0; i < card->family_count; i++)
         if (card->families[i] == fingerprint)
             return true;
     return false;

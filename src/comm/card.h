@@ -10,8 +10,9 @@
 
 typedef struct tutti_card {
     tutti_whereabouts where;
-    tutti_ip ip;      /* at which it listens for other hosts */
-    bool ip_is_guess; /* no setting and no table has named it, so the meeting may know better */
+    tutti_ip ip;         /* at which it listens for other hosts */
+    uint8_t ip_is_guess; /* no setting and no table has named it, so the meeting may show better */
+    uint8_t ip_family;   /* that the settings ask for */
     tutti_ip detours[TUTTI_MOST_DETOURS]; /* its further addresses, as far as they are set */
     cpu_set_t cpus;
     int32_t buffer_mib, mode, is_strict, wants_detours;
@@ -29,6 +30,12 @@ typedef struct tutti_agreement {
 /* Fills in `cpus` and what follows, but for `wants_detours`. */
 void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti_registry *registry,
                      const tutti_meaning *forced);
+
+/* A card comes off the wire. Only a sound one may be used. */
+bool tutti_card_is_sound(const tutti_card *card);
+
+/* Replaces a guess by an address that is known to lead to the rank's host. */
+void tutti_card_settle_ip(tutti_card *card, const tutti_ip *proven);
 
 /* Drops from the registry what some rank lacks. Settings that must be equal, and are not, fail
  * alike on every rank. */

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool allows_only_shm(const char *names)
 {
@@ -32,30 +31,29 @@ static tutti_status listen_anywhere(const tutti_settings *settings, tutti_venue 
     return status;
 }
 
-/* The address that guests dial need not be one of this host's own, as behind NAT. So it listens on
- * all, unless that address is loopback or the settings name an interface. */
+/* The address that guests dial may be unknown here or, as behind NAT, not this host's own. So it
+ * listens on all, unless that address is loopback or the settings ask for one interface. */
 static tutti_status listen_as_agreed(const tutti_settings *settings, const tutti_venue *venue,
                                      int *listener)
 {
-    const bool is_named = tutti_interface_is_named(settings);
+    const bool is_confined = tutti_interface_is_named(settings) && tutti_ip_is_set(&venue->address);
     const int first = venue->address.port, last = first + venue->ports - 1;
-    tutti_ip fallback = {0};
+    tutti_ip address = {0};
 
-    const tutti_status status = is_named ? tutti_interface_choose(settings, &fallback) : TUTTI_OK;
-    if (status != TUTTI_OK)
-        return status;
-    if (tutti_ip_is_loopback(&venue->address) || (is_named && tutti_ip_is_set(&venue->address)))
-        *listener = tutti_tcp_listen_between(venue->address, first, last);
-    else
-        errno = EADDRNOTAVAIL;
-    if (*listener < 0 && errno != EADDRINUSE)
-        *listener = tutti_tcp_listen_between(fallback, first, last);
-
+    if (is_confined || tutti_ip_is_loopback(&venue->address))
+        address = venue->address;
+    if (is_confined && !tutti_interface_owns_any(&address, 1)) {
+        const tutti_status status = tutti_interface_choose(settings, &address);
+        if (status != TUTTI_OK)
+            return status;
+    }
+    *listener = tutti_tcp_listen_between(address, first, last);
     if (*listener < 0 && errno == EADDRINUSE)
         return tutti_fail(
             HCCL_E_UNAVAIL,
             "the ranks cannot meet, as TCP ports %d to %d are all taken; give the job "
-            "another MASTER_PORT, or rank 0 another host_port in the rank table",
+            "another MASTER_PORT or HCCL_HOST_SOCKET_PORT_RANGE, or rank 0 another host_port in "
+            "the rank table",
             first, last);
     return *listener < 0 ? tutti_fail_system("listen for the ranks") : TUTTI_OK;
 }
@@ -99,35 +97,10 @@ void tutti_doors_close(tutti_doors *doors)
     tutti_whitelist_free(&doors->whitelist);
 }
 
-static int turn_away(tutti_doors *doors, int fd, tutti_ip caller)
+int tutti_doors_accept(tutti_doors *doors, int door)
 {
-    caller.port = 0;
-    if (!doors->has_warned)
-        tutti_log(TUTTI_LOG_WARN,
-                  "a caller from %s was turned away; if it is a rank, add that address to "
-                  "HCCL_WHITELIST_FILE",
-                  tutti_ip_in_words(&caller).text);
-    doors->has_warned = true;
-    close(fd);
-    errno = EACCES;
-    return -1;
-}
+    const int listener = doors->listeners[door];
 
-int tutti_doors_accept(tutti_doors *doors, int door, tutti_ip *reached_at)
-{
-    tutti_ip caller;
-
-    *reached_at = (tutti_ip){0};
-    if (door == TUTTI_LOCAL_DOOR)
-        return tutti_local_accept(doors->listeners[door]);
-
-    const int fd = tutti_tcp_accept(doors->listeners[door], &caller);
-    if (fd < 0)
-        return -1;
-    if (!tutti_whitelist_admits(&doors->whitelist, &caller))
-        return turn_away(doors, fd, caller);
-    const tutti_ip own = tutti_tcp_own_end(fd);
-    if (!tutti_ip_is_loopback(&caller) && !tutti_ip_is_same_host(&caller, &own))
-        *reached_at = own;
-    return fd;
+    return door == TUTTI_LOCAL_DOOR ? tutti_local_accept(listener)
+                                    : tutti_whitelist_accept(&doors->whitelist, listener);
 }

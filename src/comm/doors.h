@@ -3,13 +3,13 @@
 #define TUTTI_COMM_DOORS_H
 
 #include "comm/meeting.h"
+#include "net/whitelist.h"
 
 enum { TUTTI_LOCAL_DOOR, TUTTI_TCP_DOOR, TUTTI_DOORS };
 
 typedef struct tutti_doors {
     int listeners[TUTTI_DOORS]; /* or -1 */
     tutti_whitelist whitelist;
-    bool has_warned;
 } tutti_doors;
 
 /* If the venue has ports but no first one, the settings choose, and the venue is told the result.
@@ -17,8 +17,7 @@ typedef struct tutti_doors {
 tutti_status tutti_doors_open(tutti_doors *doors, tutti_venue *venue);
 void tutti_doors_close(tutti_doors *doors);
 
-/* A socket, or -1 with errno, which is EACCES for a caller that may not come in. `reached_at`
- * becomes the address that the caller dialled if it is on another host, and otherwise none. */
-int tutti_doors_accept(tutti_doors *doors, int door, tutti_ip *reached_at);
+/* A socket, or -1 with errno, which is EACCES for a caller that may not come in. */
+int tutti_doors_accept(tutti_doors *doors, int door);
 
 #endif

@@ -1,6 +1,7 @@
 #include "comm/join.h"
 
 #include "base/hash.h"
+#include "net/descriptors.h"
 #include "net/switchboard.h"
 #include "stream/device.h"
 
@@ -90,6 +91,7 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
                            &card->where);
     card->where.device = j->spec.device;
     card->where.listens_everywhere = card->ip_is_guess = is_everywhere;
+    card->ip_family = (uint8_t)settings->socket_family;
     if (is_everywhere && venue && tutti_ip_is_set(&venue->own_address)) {
         memcpy(card->ip.bytes, venue->own_address.bytes, sizeof card->ip.bytes);
         card->ip_is_guess = false;
@@ -189,6 +191,7 @@ void tutti_join_arrive(tutti_joining *j)
 tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
                               const HcclCommConfig *config, tutti_joining **joining)
 {
+    tutti_descriptors_provide(size);
     tutti_status status = start(venue, rank, size, config, joining);
     if (status != TUTTI_OK)
         return status;

@@ -5,17 +5,16 @@
 #include "comm/launcher_plugin.h"
 #include "engine/signature.h"
 
+#include <limits.h>
 #include <netdb.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PMIX_FILE TUTTI_LAUNCHER_PREFIX "pmix.so"
 
-enum { PORTS_AFTER_MASTER = 32 };
-
-static atomic_uint meetings; /* all ranks of a job hold theirs in the same order */
+/* MASTER_PORT is left to torchrun's store, and the next few to the stores of other jobs. */
+enum { DISTANCE_FROM_MASTER = 111 };
 
 static const char *variable(const char *name)
 {
@@ -47,9 +46,15 @@ static tutti_status follow_tutti_run(tutti_venue *venue, int *rank, int *size)
     const tutti_status status = read_rank(rank, size);
 
     if (status == TUTTI_OK)
-        tutti_venue_derive(venue, &job, 1, meetings++);
+        tutti_venue_derive(venue, &job, 1, "");
     venue->opens_on_demand = true;
     return status;
+}
+
+static bool is_own_name(const char *host)
+{
+    char own[HOST_NAME_MAX + 1] = "";
+    return gethostname(own, sizeof own) == 0 && strcasecmp(host, own) == 0;
 }
 
 static tutti_status look_up(const char *host, tutti_venue *venue)
@@ -57,6 +62,8 @@ static tutti_status look_up(const char *host, tutti_venue *venue)
     struct addrinfo *found;
     const int error =
         getaddrinfo(host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (error && is_own_name(host))
+        return TUTTI_OK; /* the local socket will do */
     if (error)
         return tutti_fail(HCCL_E_PARA,
                           "MASTER_ADDR is \"%.200s\", which cannot be looked up: %s; give the name "
@@ -80,11 +87,11 @@ static tutti_status locate_master(const char *host, tutti_venue *venue)
     return venue->is_host ? TUTTI_OK : look_up(host, venue);
 }
 
-/* MASTER_PORT itself is left to torchrun's store, which may come to listen on it at any time. */
+/* The secret leaves out MASTER_ADDR, as hosts may have different names for one master. */
 static tutti_status follow_master(const tutti_settings *settings, tutti_venue *venue, int *rank,
                                   int *size)
 {
-    const char *identity[] = {settings->job_key, variable("MASTER_ADDR"), variable("MASTER_PORT"),
+    const char *identity[] = {settings->job_key, variable("MASTER_PORT"),
                               variable("TORCHELASTIC_RUN_ID")};
     int port;
 
@@ -97,10 +104,11 @@ static tutti_status follow_master(const tutti_settings *settings, tutti_venue *v
     if (status != TUTTI_OK)
         return status;
 
-    const bool fits_above = port + PORTS_AFTER_MASTER <= UINT16_MAX;
-    venue->address.port = (uint16_t)(fits_above ? port + 1 : port - PORTS_AFTER_MASTER);
-    venue->ports = *size > 1 ? PORTS_AFTER_MASTER : 0;
-    tutti_venue_derive(venue, identity, TUTTI_COUNT(identity), meetings++);
+    const bool fits_above = port + DISTANCE_FROM_MASTER + TUTTI_MEETING_PORTS <= UINT16_MAX;
+    if (*size > 1)
+        tutti_venue_choose_ports(venue, settings,
+                                 port + (fits_above ? 1 : -1) * DISTANCE_FROM_MASTER);
+    tutti_venue_derive(venue, identity, TUTTI_COUNT(identity), variable("MASTER_ADDR"));
     return TUTTI_OK;
 }
 
@@ -154,11 +162,15 @@ static tutti_status share_root_info(const tutti_launcher *launcher, int rank, tu
     return tutti_fail(HCCL_E_REMOTE, "rank 0 has failed: %.900s", news.failure.message);
 }
 
-static tutti_status ask_pmix(const tutti_launcher *launcher, tutti_time patience,
-                             tutti_venue *venue, int *rank, int *size)
+static tutti_status follow_pmix(const tutti_settings *settings, tutti_venue *venue, int *rank,
+                                int *size)
 {
-    const char *reason = launcher->identify(rank, size);
+    const tutti_launcher *launcher;
+    const tutti_status status = load_pmix(settings, &launcher);
+    if (status != TUTTI_OK)
+        return status;
 
+    const char *reason = launcher->identify(rank, size);
     if (reason)
         return fail_pmix(reason);
     if (*size < 1 || *size > TUTTI_MOST_RANKS || *rank < 0 || *rank >= *size)
@@ -166,22 +178,7 @@ static tutti_status ask_pmix(const tutti_launcher *launcher, tutti_time patience
                           "the launcher calls this rank %d of %d, but a communicator has 1 to %d "
                           "ranks",
                           *rank, *size, TUTTI_MOST_RANKS);
-    return share_root_info(launcher, *rank, patience, venue);
-}
-
-static tutti_status follow_pmix(const tutti_settings *settings, tutti_venue *venue, int *rank,
-                                int *size)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    const tutti_launcher *launcher;
-
-    tutti_status status = load_pmix(settings, &launcher);
-    if (status != TUTTI_OK)
-        return status;
-    pthread_mutex_lock(&lock);
-    status = ask_pmix(launcher, settings->connect_timeout, venue, rank, size);
-    pthread_mutex_unlock(&lock);
-    return status;
+    return share_root_info(launcher, *rank, settings->connect_timeout, venue);
 }
 
 /* If there are other ranks, going on alone would give each a wrong result, and no sign of it. */

@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "comm/doors.h"
 #include "comm/roll.h"
+#include "net/descriptors.h"
 #include "net/wire.h"
 
 #include <errno.h>
@@ -12,16 +13,12 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Beyond so many callers in the handshake, the earliest is dropped. A real guest calls again. */
-enum { MOST_UNPROVEN = 128 };
-
 typedef enum stage { UNPROVEN, PROVEN, ADMITTED, GONE } stage;
 
 typedef struct caller {
     stage stage;
     tutti_handshake handshake; /* with its socket */
     bool is_this_process;
-    tutti_ip reached_at; /* if it is on another host */
     tutti_arrival arrival;
     size_t arrival_done, outcome_done, cards_done;
 } caller;
@@ -87,6 +84,7 @@ static tutti_status hear_arrival(meeting *m, caller *c)
 
     if (status == TUTTI_OK && tutti_arrival_is_sound(&c->arrival)) {
         c->stage = ADMITTED;
+        tutti_descriptors_provide(c->arrival.size); /* this process need not be a rank */
         return tutti_roll_add(&m->roll, &c->arrival);
     }
     if (status != HCCL_E_AGAIN)
@@ -108,13 +106,12 @@ static tutti_status listen_to(meeting *m, caller *c)
 static tutti_status answer_door(meeting *m, int door)
 {
     caller c = {.handshake.secret = m->secret};
-    const int fd = tutti_doors_accept(&m->doors, door, &c.reached_at);
+    const int fd = tutti_doors_accept(&m->doors, door);
 
-    if (fd < 0) { /* any other error is the caller's own */
-        const bool is_full =
-            errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == ENOBUFS;
-        return !is_full || thin_out(m, 0) ? TUTTI_OK : tutti_fail_system("let one more rank join");
-    }
+    if (fd < 0) /* any other error is the caller's own */
+        return tutti_descriptors_have_run_out() && !thin_out(m, 0)
+                   ? tutti_fail_system("let one more rank join")
+                   : TUTTI_OK;
     c.handshake.socket = fd;
     c.is_this_process = door == TUTTI_LOCAL_DOOR && tutti_local_peer_is_this_process(fd);
     if (!tutti_array_reserve(&m->watched, m->callers.count + 1 + TUTTI_DOORS) ||
@@ -122,7 +119,7 @@ static tutti_status answer_door(meeting *m, int door)
         close(fd);
         return tutti_fail_memory("one more rank");
     }
-    thin_out(m, MOST_UNPROVEN);
+    thin_out(m, (size_t)tutti_descriptors_for_strangers());
     return hear_proof(&m->callers.at[m->callers.count - 1]);
 }
 

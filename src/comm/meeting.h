@@ -36,7 +36,7 @@ typedef struct tutti_venue {
 } tutti_venue;
 
 /* Changes with any of these messages, the card, or the layout of shared memory. */
-#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000002)
+#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000003)
 
 /* The purpose that a guest states in the handshake. */
 typedef struct tutti_dialect {
@@ -69,6 +69,7 @@ tutti_status tutti_meeting_open_anywhere(tutti_venue *venue);
  * everybody's. */
 typedef struct tutti_visit {
     int socket, size;
+    tutti_ip host; /* where it has reached the meeting, if that is on another host */
     tutti_time deadline;
 } tutti_visit;
 

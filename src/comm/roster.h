@@ -18,7 +18,7 @@ typedef struct tutti_whereabouts {
     tutti_address local;
     uint64_t transports[TUTTI_MOST_TRANSPORTS]; /* hashes of their names */
     int32_t device;
-    bool listens_everywhere;
+    uint8_t listens_everywhere; /* no bool, as any byte may come off the wire */
 } tutti_whereabouts;
 
 /* Each array has an entry for each rank. A zeroed one is empty. */

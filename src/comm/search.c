@@ -28,6 +28,7 @@ typedef struct search {
     lead *leads;
     struct pollfd *watched;
     size_t count;
+    bool has_opened;
     int found; /* a socket, or -1 */
 } search;
 
@@ -63,13 +64,18 @@ static void add_lead(search *s, tutti_ip address, int port)
     s->count++;
 }
 
+static bool may_open(const tutti_venue *venue)
+{
+    return venue->is_host || venue->opens_on_demand;
+}
+
 static void list_leads(search *s)
 {
     const tutti_venue *venue = s->venue;
     const int end = TUTTI_MIN(venue->address.port + venue->ports, UINT16_MAX + 1);
 
     add_lead(s, (tutti_ip){0}, 0);
-    for (int port = venue->address.port; port < end; port++) {
+    for (int port = venue->address.port; port < end && !may_open(venue); port++) {
         if (tutti_ip_is_set(&venue->address))
             add_lead(s, venue->address, port);
         for (int i = 0; i < TUTTI_OTHER_ADDRESSES; i++)
@@ -92,23 +98,24 @@ static void hang_up(const search *s, lead *l, int error)
     l->next_call = s->venue->was_opened && !is_crowded ? TUTTI_FOREVER : now + pause;
 }
 
-/* Dialling a closed port of one's own host can, by chance, connect a socket to itself. */
-static int dial(const tutti_ip *address)
+static tutti_status open_meeting(search *s)
 {
-    const int fd = tutti_tcp_dial(address);
-    const tutti_ip own = fd < 0 ? (tutti_ip){0} : tutti_tcp_own_end(fd);
+    if (s->has_opened)
+        return tutti_fail(HCCL_E_TCP_CONNECT,
+                          "the meeting of the ranks failed before this rank, which holds it, got "
+                          "in; the output of the others may say why, or else raise ulimit -n");
+    const tutti_status status = tutti_meeting_open(s->venue);
 
-    if (own.port != address->port || !tutti_ip_is_same_host(&own, address))
-        return fd;
-    close(fd);
-    errno = ECONNREFUSED;
-    return -1;
+    s->has_opened = status == TUTTI_OK;
+    if (s->has_opened)
+        s->leads[LOCAL].next_call = s->start;
+    return status == HCCL_E_AGAIN ? TUTTI_OK : status;
 }
 
 static tutti_status call(search *s, lead *l)
 {
     const bool is_local = l == &s->leads[LOCAL];
-    const int fd = is_local ? tutti_local_connect(s->venue->name) : dial(&l->address);
+    const int fd = is_local ? tutti_local_connect(s->venue->name) : tutti_tcp_dial(&l->address);
     const int error = errno;
 
     if (fd >= 0) {
@@ -122,12 +129,7 @@ static tutti_status call(search *s, lead *l)
     if (is_local && error != EACCES && error != ECONNREFUSED && error != EAGAIN)
         return tutti_fail_system("reach the other ranks");
     hang_up(s, l, error);
-    if (!is_local || error != ECONNREFUSED || !s->venue->opens_on_demand)
-        return TUTTI_OK;
-
-    l->next_call = s->start;
-    const tutti_status status = tutti_meeting_open(s->venue);
-    return status == HCCL_E_AGAIN ? TUTTI_OK : status;
+    return is_local && error == ECONNREFUSED && may_open(s->venue) ? open_meeting(s) : TUTTI_OK;
 }
 
 /* Makes the calls that are due, and brings `wake` forward to the next. */
@@ -140,7 +142,7 @@ static tutti_status make_calls(search *s, tutti_time *wake)
             return status;
         if (!is_calling(l))
             *wake = TUTTI_MIN(*wake, l->next_call);
-        if (is_calling(&s->leads[LOCAL]) || s->venue->opens_on_demand)
+        if (is_calling(&s->leads[LOCAL]))
             break;
     }
     return TUTTI_OK;
@@ -158,16 +160,20 @@ static void hear(search *s, lead *l)
     }
 }
 
+/* poll refuses a list that is longer than the limit on open files, so it gets no idle leads. */
 static void await_answers(search *s, tutti_time wake)
 {
     const struct timespec timeout = tutti_timespec(TUTTI_MAX(wake - tutti_now(), 0));
+    struct pollfd *next = s->watched;
 
-    for (size_t i = 0; i < s->count; i++)
-        s->watched[i] = (struct pollfd){s->leads[i].handshake.socket, POLLIN, 0};
-    ppoll(s->watched, s->count, &timeout, NULL);
-    for (size_t i = 0; i < s->count && s->found < 0; i++)
-        if (s->watched[i].revents)
-            hear(s, &s->leads[i]);
+    for (lead *l = s->leads; l < s->leads + s->count; l++)
+        if (is_calling(l))
+            *next++ = (struct pollfd){l->handshake.socket, POLLIN, 0};
+    ppoll(s->watched, (nfds_t)(next - s->watched), &timeout, NULL);
+    next = s->watched;
+    for (lead *l = s->leads; l < s->leads + s->count && s->found < 0; l++)
+        if (is_calling(l) && (next++)->revents)
+            hear(s, l);
 }
 
 static bool has_hope(const search *s)
@@ -237,11 +243,6 @@ static tutti_status follow_leads(search *s, tutti_time deadline)
 
 tutti_status tutti_search(const tutti_venue *venue, tutti_time deadline, int *socket)
 {
-    /* If the name is taken, two say that they are the host, and the meeting will tell them so. */
-    tutti_status status = venue->is_host ? tutti_meeting_open(venue) : TUTTI_OK;
-    if (status != TUTTI_OK && status != HCCL_E_AGAIN)
-        return status;
-
     const size_t most = FIRST_REMOTE + (size_t)venue->ports * (1 + TUTTI_OTHER_ADDRESSES);
     search s = {
         .venue = venue,
@@ -250,7 +251,8 @@ tutti_status tutti_search(const tutti_venue *venue, tutti_time deadline, int *so
         .watched = calloc(most, sizeof *s.watched),
         .found = -1,
     };
-    status = s.leads && s.watched ? follow_leads(&s, deadline) : tutti_fail_memory("a meeting");
+    const tutti_status status =
+        s.leads && s.watched ? follow_leads(&s, deadline) : tutti_fail_memory("a meeting");
     for (size_t i = 0; i < s.count; i++)
         if (is_calling(&s.leads[i]))
             close(s.leads[i].handshake.socket);

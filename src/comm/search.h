@@ -4,8 +4,8 @@
 
 #include "comm/meeting.h"
 
-/* Opens the meeting, if that is this rank's task. Then it tries the local socket, and failing that
- * all of the venue's addresses and ports side by side, so that none can hold up another. */
+/* Tries the local socket. Failing that it opens the meeting, if this rank may, or else tries all of
+ * the venue's addresses and ports side by side, so that none can hold up another. */
 tutti_status tutti_search(const tutti_venue *venue, tutti_time deadline, int *socket);
 
 /* For a meeting that has gone, and for one that does not answer. */

@@ -4,13 +4,14 @@
 #include "base/hash.h"
 #include "comm/table.h"
 #include "comm/table_field.h"
+#include "comm/venue.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { DEFAULT_BASE_PORT = 60000, BASE_PORTS = 32 };
+enum { DEFAULT_BASE_PORT = 60000 };
 
 /* A variable that tells a launcher's jobs apart, and one that says how many ranks it started. */
 typedef struct job_mark {
@@ -89,19 +90,6 @@ static void place(tutti_venue *venue, const tutti_table *table, int rank)
     venue->table = tutti_table_hash(table, table->size);
 }
 
-/* Of a list of ports, the last ones, as the ranks' own listeners take the first. */
-static void choose_ports(tutti_venue *venue, const tutti_settings *settings)
-{
-    const char *ranges = settings->port_ranges;
-    int first = settings->base_port ? settings->base_port : DEFAULT_BASE_PORT;
-    int last = first + BASE_PORTS - 1;
-
-    for (int from, to; tutti_next_port_range(&ranges, &from, &to); last = to)
-        first = TUTTI_MAX(from, to - BASE_PORTS + 1);
-    venue->address.port = (uint16_t)first;
-    venue->ports = last - first + 1;
-}
-
 static tutti_status meet_at_rank_0(tutti_venue *venue, const tutti_table *table, int rank,
                                    const tutti_settings *settings)
 {
@@ -111,7 +99,7 @@ static tutti_status meet_at_rank_0(tutti_venue *venue, const tutti_table *table,
     venue->address = table->ranks[0].address;
     venue->ports = 1;
     if (!venue->address.port)
-        choose_ports(venue, settings);
+        tutti_venue_choose_ports(venue, settings, DEFAULT_BASE_PORT);
     venue->is_host = rank == 0;
     venue->own_address = table->ranks[rank].address;
     venue->own_address.port = 0; /* each communicator listens on a port of its own */

@@ -61,7 +61,7 @@ tutti_status tutti_root_info_read(const HcclRootInfo *given, tutti_venue *venue)
 }
 
 void tutti_venue_derive(tutti_venue *venue, const char *const *identity, size_t count,
-                        unsigned number)
+                        const char *locality)
 {
     char digits[33];
 
@@ -69,10 +69,21 @@ void tutti_venue_derive(tutti_venue *venue, const char *const *identity, size_t 
     for (size_t i = 0; i < count; i++)
         tutti_secret_mix(&venue->secret, identity[i] ? identity[i] : "",
                          identity[i] ? strlen(identity[i]) : 0);
-    tutti_secret_mix(&venue->secret, &number, sizeof number);
 
     tutti_secret shown = venue->secret; /* any user can list the names of local sockets */
-    tutti_secret_mix(&shown, "name", strlen("name"));
+    tutti_secret_mix(&shown, locality, strlen(locality));
     snprintf(venue->name, sizeof venue->name, "tutti-job-%s",
              sodium_bin2hex(digits, sizeof digits, shown.bytes, sizeof digits / 2));
+}
+
+void tutti_venue_choose_ports(tutti_venue *venue, const tutti_settings *settings, int fallback)
+{
+    const char *ranges = settings->port_ranges;
+    int first = settings->base_port && !*ranges ? settings->base_port : fallback;
+    int last = first + TUTTI_MEETING_PORTS - 1;
+
+    while (tutti_next_port_range(&ranges, &first, &last))
+        first = TUTTI_MAX(first, last - TUTTI_MEETING_PORTS + 1);
+    venue->address.port = (uint16_t)first;
+    venue->ports = last - first + 1;
 }

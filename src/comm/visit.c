@@ -1,4 +1,9 @@
-/* A rank's side of a meeting. */
+/* A rank's side of a meeting.
+ *
+ * A host may have addresses that no other can reach. So a rank that has come across the network
+ * gives out the one that it came from. Those whose cards still hold a guess are then on the
+ * meeting's host, and it calls them where it has called the meeting.
+ */
 #include "comm/meeting.h"
 
 #include "comm/search.h"
@@ -37,6 +42,18 @@ static void hand_in(const tutti_visit *visit, const tutti_arrival *arrival)
             return;
 }
 
+static void learn_addresses(tutti_visit *visit, tutti_card *own)
+{
+    const tutti_ip near = tutti_tcp_own_end(visit->socket),
+                   far = tutti_tcp_other_end(visit->socket);
+    const bool is_afar =
+        tutti_ip_is_set(&far) && !tutti_ip_is_loopback(&far) && !tutti_ip_is_same_host(&near, &far);
+
+    visit->host = is_afar ? far : (tutti_ip){0};
+    if (is_afar)
+        tutti_card_settle_ip(own, &near);
+}
+
 tutti_status tutti_visit_begin(tutti_visit *visit, const tutti_venue *venue,
                                const tutti_arrival *arrival)
 {
@@ -47,6 +64,7 @@ tutti_status tutti_visit_begin(tutti_visit *visit, const tutti_venue *venue,
 
     tutti_arrival own = *arrival;
     own.table = venue->table;
+    learn_addresses(visit, &own.card);
     visit->size = own.size;
     visit->deadline = deadline_for(own.patience); /* the host's clock starts only now */
     hand_in(visit, &own);
@@ -72,6 +90,22 @@ static tutti_status pass_on(const tutti_failure *failure)
                       failure->message);
 }
 
+static tutti_status collect_cards(const tutti_visit *visit, tutti_card *cards)
+{
+    const tutti_status status = collect(visit, cards, (size_t)visit->size * sizeof *cards);
+
+    for (int rank = 0; status == TUTTI_OK && rank < visit->size; rank++) {
+        if (!tutti_card_is_sound(&cards[rank]))
+            return tutti_fail(HCCL_E_REMOTE,
+                              "what the meeting says of rank %d makes no sense; see that all ranks "
+                              "run one version of Tutti",
+                              rank);
+        if (tutti_ip_is_set(&visit->host))
+            tutti_card_settle_ip(&cards[rank], &visit->host);
+    }
+    return status;
+}
+
 tutti_status tutti_visit_end(tutti_visit *visit, tutti_card *cards, uint64_t id[2])
 {
     tutti_outcome outcome;
@@ -82,7 +116,7 @@ tutti_status tutti_visit_end(tutti_visit *visit, tutti_card *cards, uint64_t id[
     if (status == TUTTI_OK) {
         id[0] = outcome.id[0];
         id[1] = outcome.id[1];
-        status = collect(visit, cards, (size_t)visit->size * sizeof *cards);
+        status = collect_cards(visit, cards);
     }
     close(visit->socket);
     return status;

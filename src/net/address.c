@@ -118,6 +118,15 @@ tutti_ip tutti_tcp_own_end(int socket)
     return tutti_ip_from_system(&address.any);
 }
 
+tutti_ip tutti_tcp_other_end(int socket)
+{
+    socket_address address = {0};
+    socklen_t bytes = sizeof address;
+
+    getpeername(socket, &address.any, &bytes);
+    return tutti_ip_from_system(&address.any);
+}
+
 static void set_option(int fd, int level, int name, int value)
 {
     setsockopt(fd, level, name, &value, sizeof value);
@@ -211,16 +220,12 @@ tutti_status tutti_tcp_listen(const tutti_settings *settings, int *listener, tut
     return TUTTI_OK;
 }
 
-int tutti_tcp_accept(int listener, tutti_ip *caller)
+int tutti_tcp_accept(int listener)
 {
-    socket_address address = {0};
-    socklen_t bytes = sizeof address;
-    const int fd = accept4(listener, &address.any, &bytes, SOCKET_FLAGS);
+    const int fd = accept4(listener, NULL, NULL, SOCKET_FLAGS);
 
-    if (fd < 0)
-        return -1;
-    set_option(fd, IPPROTO_TCP, TCP_NODELAY, true);
-    *caller = tutti_ip_from_system(&address.any);
+    if (fd >= 0)
+        set_option(fd, IPPROTO_TCP, TCP_NODELAY, true);
     return fd;
 }
 
@@ -235,5 +240,11 @@ int tutti_tcp_dial(const tutti_ip *ip)
     set_option(fd, SOL_SOCKET, SO_REUSEADDR, true); /* or its port would be barred to listeners */
     if (connect(fd, &address.any, sizeof address) != 0 && errno != EINPROGRESS)
         return give_up(fd);
-    return fd;
+
+    /* Dialling a closed port of one's own host can, by chance, connect a socket to itself. */
+    const tutti_ip own = tutti_tcp_own_end(fd);
+    if (own.port != ip->port || !tutti_ip_is_same_host(&own, ip))
+        return fd;
+    errno = ECONNREFUSED;
+    return give_up(fd);
 }

@@ -34,21 +34,12 @@ tutti_status tutti_tcp_listen(const tutti_settings *settings, int *listener, tut
 int tutti_tcp_listen_at(const tutti_ip *address);
 int tutti_tcp_listen_between(tutti_ip address, int first_port, int last_port);
 
+/* No address, for a local socket or for an end that is not connected. */
 tutti_ip tutti_tcp_own_end(int socket);
+tutti_ip tutti_tcp_other_end(int socket);
 
 /* Each returns a socket with TCP_NODELAY, or -1 with errno. Dialling only starts to connect. */
-int tutti_tcp_accept(int listener, tutti_ip *caller);
+int tutti_tcp_accept(int listener);
 int tutti_tcp_dial(const tutti_ip *address);
-
-/* The hosts that may call. With the whitelist disabled, it admits all. */
-typedef struct tutti_whitelist {
-    bool is_enabled;
-    tutti_ip *hosts;
-    size_t count;
-} tutti_whitelist;
-
-tutti_status tutti_whitelist_read(const tutti_settings *settings, tutti_whitelist *list);
-bool tutti_whitelist_admits(const tutti_whitelist *list, const tutti_ip *caller);
-void tutti_whitelist_free(tutti_whitelist *list);
 
 #endif

@@ -65,11 +65,7 @@ static tutti_status say(const tutti_handshake *h, const void *message, size_t by
 
 static tutti_status hear(tutti_handshake *h, void *message, size_t bytes)
 {
-    const tutti_status status = tutti_wire_receive(h->socket, message, bytes, &h->heard);
-
-    if (status == TUTTI_OK)
-        h->heard = 0;
-    return status;
+    return tutti_wire_receive(h->socket, message, bytes, &h->heard);
 }
 
 static tutti_status challenge(tutti_handshake *h, transcript *t)
@@ -82,7 +78,7 @@ static tutti_status challenge(tutti_handshake *h, transcript *t)
 static tutti_status answer(tutti_handshake *h, transcript *t)
 {
     const tutti_status status = hear(h, &t->challenge, sizeof t->challenge);
-    const bool has_greeted = status == TUTTI_OK || h->heard >= sizeof greeting;
+    const bool has_greeted = h->heard >= sizeof greeting;
 
     if (has_greeted && memcmp(t->challenge.greeting, greeting, sizeof greeting) != 0)
         return HCCL_E_PARA;
@@ -114,6 +110,11 @@ static tutti_status judge_listener(tutti_handshake *h, transcript *t)
     return status != TUTTI_OK || is_proven(h, t->verdict) ? status : HCCL_E_PARA;
 }
 
+bool tutti_handshake_has_begun(const tutti_handshake *h)
+{
+    return h->stage != STARTING || h->heard == sizeof((transcript){0}.challenge);
+}
+
 tutti_status tutti_handshake_advance(tutti_handshake *h)
 {
     transcript *t = (transcript *)h->transcript;
@@ -126,6 +127,7 @@ tutti_status tutti_handshake_advance(tutti_handshake *h)
             status = h->dials ? judge_listener(h, t) : judge_dialler(h, t);
         if (status != TUTTI_OK)
             return status;
+        h->heard = 0;
     }
     return TUTTI_OK;
 }

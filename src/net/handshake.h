@@ -37,4 +37,7 @@ typedef struct tutti_handshake {
  * be made or ended; HCCL_E_PARA if the other end is no member. */
 tutti_status tutti_handshake_advance(tutti_handshake *handshake);
 
+/* Whether a dialler has heard the challenge. A listener that hangs up after that is crowded. */
+bool tutti_handshake_has_begun(const tutti_handshake *handshake);
+
 #endif

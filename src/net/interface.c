@@ -85,6 +85,19 @@ static bool is_own(const struct ifaddrs *all, const tutti_ip *wanted)
     return tutti_ip_is_ipv4(wanted) && tutti_ip_is_loopback(wanted);
 }
 
+bool tutti_interface_owns_any(const tutti_ip *addresses, size_t count)
+{
+    struct ifaddrs *all;
+    bool owns = false;
+
+    if (getifaddrs(&all) != 0)
+        return false;
+    for (size_t i = 0; i < count && !owns; i++)
+        owns = is_own(all, &addresses[i]);
+    freeifaddrs(all);
+    return owns;
+}
+
 static tutti_status refuse(const char *setting, const char *value, const char *fault,
                            const struct ifaddrs *all)
 {

@@ -3,7 +3,9 @@
 #include "base/array.h"
 #include "base/thread.h"
 #include "base/wait.h"
+#include "net/descriptors.h"
 #include "net/interface.h"
+#include "net/whitelist.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -19,8 +21,8 @@ static_assert(sizeof(tutti_line) <= TUTTI_PURPOSE_BYTES, "a handshake carries a 
 enum { PROBE = -1, WATCHED = -1 };
 #define PROBE_PERIOD (500 * TUTTI_MILLISECOND)
 
-/* A crowd of silent strangers pushes out the oldest caller, so a member dials more than once. */
-enum { MOST_UNKNOWN_CALLERS = 256, MOST_DIALS = 8 };
+/* A caller that a crowd has pushed out has not failed, and dials for as long as it takes. */
+enum { MOST_FAILURES = 3 };
 
 enum { MOST_LISTENERS = 8 };
 
@@ -29,6 +31,7 @@ struct tutti_switchboard {
     int listeners[MOST_LISTENERS], listener_count;
     tutti_secret secret;
     tutti_whitelist whitelist;
+    tutti_time patience;
     struct tutti_switchboard *next;
 };
 
@@ -38,7 +41,7 @@ typedef struct call {
     tutti_switchboard *board;
     tutti_line line; /* of an incoming call, known only once it is ready */
     call_state state;
-    int error, dials;
+    int error, failures; /* a dial counts as one until the listener speaks */
     tutti_time dialled_at;
     tutti_handshake handshake; /* its socket is -1 after a failure */
     struct call *next;
@@ -117,6 +120,8 @@ static void shake(call *c)
         return;
     c->error = status == HCCL_E_TCP_CONNECT ? errno : EACCES;
     c->state = status == TUTTI_OK ? READY : FAILED;
+    if (status != HCCL_E_PARA && tutti_handshake_has_begun(&c->handshake))
+        c->failures = 0;
     stop_listening_to(c->handshake.socket);
     if (c->state == FAILED || c->line.index == PROBE)
         close_socket(c);
@@ -127,31 +132,30 @@ static void shake(call *c)
     tutti_wake();
 }
 
-static void make_room_for_caller(void)
+/* Drops the earliest caller that is yet to give its proof, if more than `most` are. */
+static bool thin_out(int most)
 {
-    call *oldest = NULL;
+    call *earliest = NULL;
     int unknown = 0;
 
     for (call *c = calls; c; c = c->next) {
         unknown += is_unknown(c);
-        oldest = is_unknown(c) ? c : oldest;
+        earliest = is_unknown(c) ? c : earliest;
     }
-    if (unknown >= MOST_UNKNOWN_CALLERS)
-        drop(oldest);
+    if (earliest && unknown > most)
+        drop(earliest);
+    return unknown > most;
 }
 
 /* False if descriptors have run out. */
 static bool answer(tutti_switchboard *board, int listener)
 {
-    tutti_ip caller;
-    const int socket = tutti_tcp_accept(listener, &caller);
+    const int socket = tutti_whitelist_accept(&board->whitelist, listener);
     if (socket < 0)
-        return errno != EMFILE && errno != ENFILE;
+        return !tutti_descriptors_have_run_out() || thin_out(0);
 
-    make_room_for_caller();
-    call *c = tutti_whitelist_admits(&board->whitelist, &caller) && listen_to(socket)
-                  ? add_call(board)
-                  : NULL;
+    thin_out(tutti_descriptors_for_strangers() - 1);
+    call *c = listen_to(socket) ? add_call(board) : NULL;
     if (!c) {
         close(socket);
         return true;
@@ -204,10 +208,19 @@ static void close_listeners(tutti_switchboard *board)
     }
 }
 
+static void lock_for_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_after_fork(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
 /* A forked child must not answer for its parent, nor keep its ports open. */
 static void close_in_child(void)
 {
-    pthread_mutex_init(&lock, NULL);
     if (poller >= 0)
         close(poller);
     poller = -1;
@@ -215,6 +228,7 @@ static void close_in_child(void)
         close_listeners(board);
     while (calls)
         drop(calls);
+    unlock_after_fork();
 }
 
 static tutti_status start_thread(void)
@@ -222,7 +236,7 @@ static tutti_status start_thread(void)
     static bool watches_forks;
 
     if (!watches_forks)
-        pthread_atfork(NULL, NULL, close_in_child);
+        pthread_atfork(lock_for_fork, unlock_after_fork, close_in_child);
     watches_forks = true;
     if (poller >= 0)
         return TUTTI_OK;
@@ -254,7 +268,9 @@ tutti_status tutti_switchboard_open(const tutti_settings *settings, const tutti_
     if (!board)
         return tutti_fail_memory("a listener");
 
-    *board = (tutti_switchboard){.users = 1, .secret = *secret};
+    *board = (tutti_switchboard){1, .secret = *secret, .patience = settings->connect_timeout};
+    /* A rank that looks for the job's meeting may call here too, and must not get in. */
+    tutti_secret_mix(&board->secret, "switchboard", strlen("switchboard"));
     tutti_status status = tutti_whitelist_read(settings, &board->whitelist);
     if (status == TUTTI_OK)
         status = tutti_tcp_listen(settings, &board->listeners[0], own, is_everywhere);
@@ -353,27 +369,57 @@ static void dial(call *c, const tutti_ip *peer)
 {
     c->handshake =
         (tutti_handshake){tutti_tcp_dial(peer), .dials = true, .secret = c->board->secret};
-    c->dials++;
+    c->failures++;
     c->dialled_at = tutti_now_roughly();
     c->state = c->handshake.socket >= 0 && listen_to(c->handshake.socket) ? SHAKING : FAILED;
     c->error = errno;
+    if (c->state == FAILED && tutti_descriptors_have_run_out() && thin_out(0))
+        c->failures = 0;
     memcpy(c->handshake.purpose, &c->line, sizeof c->line);
     if (c->state == FAILED)
         close_socket(c);
 }
 
-static tutti_status explain_failure(const call *c, const tutti_ip *peer)
+static tutti_status explain_failure(const tutti_line *line, int error, const tutti_ip *peer)
 {
-    errno = c->error;
-    if (c->error == ECONNREFUSED)
+    if (error == ECONNREFUSED)
         return tutti_fail(HCCL_E_REMOTE,
                           "rank %d no longer listens at %s: it has destroyed the communicator, "
                           "failed or ended, or a firewall is in the way",
-                          c->line.peer, tutti_ip_in_words(peer).text);
-    return tutti_fail(HCCL_E_TCP_CONNECT,
-                      "rank %d cannot connect to rank %d at %s: %m; check ulimit -n, the route and "
-                      "the whitelist, or choose the interface with HCCL_SOCKET_IFNAME",
-                      c->line.rank, c->line.peer, tutti_ip_in_words(peer).text);
+                          line->peer, tutti_ip_in_words(peer).text);
+    return tutti_fail(HCCL_E_TCP_CONNECT, "rank %d cannot connect to rank %d at %s: %s; %s",
+                      line->rank, line->peer, tutti_ip_in_words(peer).text, strerror(error),
+                      error == EMFILE ? "close some files, or raise the limit with ulimit -n"
+                                      : "check the route, the firewall and the whitelist, or "
+                                        "choose the interface with HCCL_SOCKET_IFNAME");
+}
+
+/* A peer whose host has answered may be stopped, and be late without harm. */
+static bool is_unanswered(const call *c)
+{
+    return c->state == SHAKING && tutti_now_roughly() - c->dialled_at > c->board->patience &&
+           !tutti_tcp_other_end(c->handshake.socket).port;
+}
+
+static bool is_worth_dialling(const call *c)
+{
+    if (c->state == READY) /* a probe */
+        return tutti_now_roughly() - c->dialled_at > PROBE_PERIOD;
+    return c->state == FAILED && c->error != ECONNREFUSED && c->failures < MOST_FAILURES;
+}
+
+/* A probe counts as one that has just succeeded, so that a punctual peer is spared it. */
+static call *add_outgoing_call(tutti_switchboard *board, const tutti_line *line)
+{
+    call *c = add_call(board);
+
+    if (c) {
+        c->line = *line;
+        c->handshake.dials = true;
+        c->state = line->index == PROBE ? READY : FAILED;
+        c->dialled_at = tutti_now_roughly();
+    }
+    return c;
 }
 
 /* Starts or repeats an outgoing call. HCCL_E_AGAIN unless it has failed for good. */
@@ -382,21 +428,13 @@ static tutti_status keep_dialling(tutti_switchboard *board, const tutti_line *li
 {
     call *c = find(board, line);
 
-    if (!c && !(c = add_call(board)))
+    if (!c && !(c = add_outgoing_call(board, line)))
         return tutti_fail_memory("a connection");
-    if (!c->dials && !c->dialled_at) { /* a probe counts as one that has just succeeded */
-        c->line = *line;
-        c->handshake.dials = true;
-        c->state = line->index == PROBE ? READY : FAILED;
-        c->dialled_at = tutti_now_roughly();
-    }
-    if (c->state == READY && tutti_now_roughly() - c->dialled_at > PROBE_PERIOD) {
-        c->dials = 0;
+    while (is_worth_dialling(c))
         dial(c, peer);
-    }
-    while (c->state == FAILED && c->error != ECONNREFUSED && c->dials < MOST_DIALS)
-        dial(c, peer);
-    return c->state == FAILED ? explain_failure(c, peer) : HCCL_E_AGAIN;
+    if (is_unanswered(c))
+        return explain_failure(&c->line, ETIMEDOUT, peer);
+    return c->state == FAILED ? explain_failure(&c->line, c->error, peer) : HCCL_E_AGAIN;
 }
 
 tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_line *line,

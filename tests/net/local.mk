@@ -1,6 +1,6 @@
 # Addresses, the handshake, meetings and launchers. Whatever uses TCP does so in its own namespace.
-NET_TESTS = %D%/handshake %D%/settings %D%/meeting
-NET_SHELL_TESTS = %D%/launchers.test
+NET_TESTS = %D%/handshake %D%/settings %D%/meeting %D%/switchboard
+NET_SHELL_TESTS = %D%/launchers.test %D%/hosts.test
 check_PROGRAMS += $(NET_TESTS) %D%/rank
 TESTS += $(NET_TESTS) $(NET_SHELL_TESTS)
 EXTRA_DIST += $(NET_SHELL_TESTS) %D%/private.h %D%/private.sh
@@ -11,6 +11,11 @@ tests_net_handshake_LDFLAGS = $(TEST_LINK)
 tests_net_settings_LDADD = $(UNIT_LIBS)
 tests_net_settings_LDFLAGS = $(TEST_LINK)
 
+tests_net_switchboard_SOURCES = %D%/switchboard.c %D%/strangers.c %D%/strangers.h
+tests_net_switchboard_LDADD = $(UNIT_LIBS)
+tests_net_switchboard_LDFLAGS = $(TEST_LINK)
+
+tests_net_meeting_SOURCES = %D%/meeting.c %D%/strangers.c %D%/strangers.h
 tests_net_meeting_LDADD = $(UNIT_LIBS)
 tests_net_meeting_LDFLAGS = $(TEST_LINK)
 

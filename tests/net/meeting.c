@@ -1,18 +1,18 @@
 /* Meetings over TCP, and the strangers that call at them. One thread plays all guests. */
 #include "comm/search.h"
 #include "comm/venue.h"
+#include "net/switchboard.h"
 #include "net/wire.h"
 
 #include "../tap.h"
 #include "private.h"
+#include "strangers.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
-enum { MOST_GUESTS = 256, CROWD = 400, PORT = 5000 };
+enum { MOST_GUESTS = 256, PORT = 5000 };
 
 #define PATIENCE (60 * TUTTI_SECOND)
 #define SHORT_PATIENCE (20 * TUTTI_MILLISECOND)
@@ -39,11 +39,15 @@ static tutti_venue open_meeting(void)
     return from_afar(venue);
 }
 
+static tutti_arrival arrival_of(int rank, int size)
+{
+    return (tutti_arrival){TUTTI_MEETING_VERSION, rank, size, PATIENCE,
+                           .card.buffer_mib = 1000 + rank};
+}
+
 static tutti_status arrive(const tutti_venue *venue, int rank, int size)
 {
-    tutti_arrival arrival = {TUTTI_MEETING_VERSION, rank, size, .patience = PATIENCE};
-
-    arrival.card.buffer_mib = 1000 + rank;
+    const tutti_arrival arrival = arrival_of(rank, size);
     return tutti_visit_begin(&visits[rank], venue, &arrival);
 }
 
@@ -70,94 +74,45 @@ static bool complete(const tutti_venue *venue, int first, int size)
     return is_right;
 }
 
-static void await(int fd, short event)
-{
-    poll(&(struct pollfd){fd, event, 0}, 1, -1);
-}
+typedef struct purpose {
+    tutti_dialect dialect;
+    uint8_t rest[TUTTI_PURPOSE_BYTES - sizeof(tutti_dialect)];
+} purpose;
 
-static int call_and_say(const tutti_venue *venue, size_t bytes)
-{
-    static const char junk[4096] = "GET / HTTP/1.1";
-    const int fd = tutti_tcp_dial(&venue->address);
-
-    await(fd, POLLOUT);
-    tutti_wire_send(fd, junk, bytes, &(size_t){0});
-    return fd;
-}
-
-static tutti_status shake_hands(const tutti_venue *venue, tutti_dialect dialect, int *fd)
-{
-    tutti_handshake handshake = {tutti_tcp_dial(&venue->address), true, venue->secret, .stage = 0};
-    tutti_status status;
-
-    memcpy(handshake.purpose, &dialect, sizeof dialect);
-    *fd = handshake.socket;
-    while ((status = tutti_handshake_advance(&handshake)) == HCCL_E_AGAIN)
-        await(*fd, POLLIN);
-    return status;
-}
-
-static int stay_silent(const tutti_venue *venue)
-{
-    return call_and_say(venue, 0);
-}
-
-static int talk_junk(const tutti_venue *venue)
-{
-    return call_and_say(venue, 4096);
-}
-
-static int greet_by_half(const tutti_venue *venue)
-{
-    return call_and_say(venue, 44);
-}
-
-static int reset(const tutti_venue *venue)
-{
-    const int fd = call_and_say(venue, 1);
-
-    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){true, 0}, sizeof(struct linger));
-    close(fd);
-    return -1;
-}
-
-static int greet_as_other_job(const tutti_venue *venue)
-{
-    const tutti_arrival arrival = {TUTTI_MEETING_VERSION, 1, 3, .patience = PATIENCE};
-    tutti_venue other = *venue;
-    int fd;
-
-    other.secret.bytes[0]++;
-    shake_hands(&other, TUTTI_OWN_DIALECT, &fd);
-    tutti_wire_send(fd, &arrival, sizeof arrival, &(size_t){0});
-    return fd;
-}
-
-static int bring_wild_card(const tutti_venue *venue)
-{
-    const tutti_arrival arrival = {TUTTI_MEETING_VERSION, 1, INT32_MAX, .patience = PATIENCE};
-    int fd;
-
-    shake_hands(venue, TUTTI_OWN_DIALECT, &fd);
-    tutti_wire_send(fd, &arrival, sizeof arrival, &(size_t){0});
-    return fd;
-}
-
-static void test_strangers(int (*call)(const tutti_venue *), const char *what_they_do)
+static void test_strangers(const stranger *kind)
 {
     const tutti_venue venue = open_meeting();
+    const purpose claim = {.dialect = TUTTI_OWN_DIALECT};
+    const tutti_arrival as_rank_1 = arrival_of(1, 3);
     int crowd[CROWD];
+    bool has_begun = false;
 
-    for (int i = 0; i < CROWD / 2; i++)
-        crowd[i] = call(&venue);
-    const bool has_begun = arrive(&venue, 0, 3) == TUTTI_OK;
-    for (int i = CROWD / 2; i < CROWD; i++)
-        crowd[i] = call(&venue);
+    for (int i = 0; i < CROWD; i++) {
+        crowd[i] = kind->call(&venue.address, &claim);
+        if (kind == &strangers[KINDS_OF_STRANGER - 1]) /* it has got through all but the proof */
+            tutti_wire_send(crowd[i], &as_rank_1, sizeof as_rank_1, &(size_t){0});
+        if (i == CROWD / 2)
+            has_begun = arrive(&venue, 0, 3) == TUTTI_OK;
+    }
     tap_ok(has_begun && complete(&venue, 1, 3), "ranks meet among %d callers that %s", CROWD,
-           what_they_do);
-    for (int i = 0; i < CROWD; i++)
-        if (crowd[i] >= 0)
-            close(crowd[i]);
+           kind->what_they_do);
+    send_home(crowd);
+}
+
+static void test_unsound_arrivals(void)
+{
+    const tutti_venue venue = open_meeting();
+    tutti_arrival arrivals[] = {arrival_of(1, INT32_MAX), arrival_of(-1, 2), arrival_of(2, 2),
+                                arrival_of(1, 2), arrival_of(1, 2)};
+    size_t dropped = 0;
+
+    arrivals[3].card.family_count = TUTTI_MOST_FAMILIES + 1;
+    arrivals[4].patience = -1;
+    for (size_t i = 0; i < TUTTI_COUNT(arrivals); i++)
+        dropped += tutti_visit_begin(&visits[0], &venue, &arrivals[i]) == TUTTI_OK &&
+                   leave(0) == HCCL_E_TCP_CONNECT;
+    tap_ok(dropped == TUTTI_COUNT(arrivals) && complete(&venue, 0, 2),
+           "impossible numbers get a caller dropped, and use up no place");
 }
 
 static void test_plain_meeting(void)
@@ -192,27 +147,27 @@ static void test_addresses(void)
     setenv("TUTTI_TRANSPORTS", "shm,tcp", 1);
 }
 
-static tutti_venue agreed_venue(const char *key, unsigned number)
+static tutti_venue agreed_venue(const char *key)
 {
     tutti_venue venue = {.ports = 4, .is_host = true};
 
     tutti_ip_parse("127.0.0.1", &venue.address);
     venue.address.port = PORT;
-    tutti_venue_derive(&venue, &key, 1, number);
+    tutti_venue_derive(&venue, &key, 1, "");
     return venue;
 }
 
 static void test_shared_ports(void)
 {
-    const tutti_venue jobs[] = {agreed_venue("a", 0), agreed_venue("b", 0), agreed_venue("b", 1)};
-    const tutti_venue stranger = from_afar(agreed_venue("c", 0));
+    const tutti_venue jobs[] = {agreed_venue("a"), agreed_venue("b"), agreed_venue("")};
+    const tutti_venue outsider = from_afar(agreed_venue("c"));
     const int silent = tutti_tcp_listen_at(&jobs[0].address);
     int fd;
 
     for (size_t i = 0; i < TUTTI_COUNT(jobs); i++)
         tutti_meeting_open(&jobs[i]);
-    tap_is(tutti_meeting_open(&stranger), HCCL_E_UNAVAIL, "a host may find all its ports taken");
-    tap_is(tutti_search(&stranger, tutti_deadline(SHORT_PATIENCE), &fd), HCCL_E_TIMEOUT,
+    tap_is(tutti_meeting_open(&outsider), HCCL_E_UNAVAIL, "a host may find all its ports taken");
+    tap_is(tutti_search(&outsider, tutti_deadline(SHORT_PATIENCE), &fd), HCCL_E_TIMEOUT,
            "a guest with another key gets in nowhere");
     for (size_t i = TUTTI_COUNT(jobs); i-- > 0;) {
         const tutti_venue venue = from_afar(jobs[i]);
@@ -220,6 +175,20 @@ static void test_shared_ports(void)
                "guests find their meeting behind a silent port and %zu other meetings", i);
     }
     close(silent);
+}
+
+static void test_port_of_a_rank(void)
+{
+    const tutti_venue venue = agreed_venue("a"), seen = from_afar(venue);
+    tutti_settings settings;
+    tutti_switchboard *board = NULL;
+
+    tutti_settings_read(&settings);
+    settings.base_port = PORT;
+    tutti_switchboard_open(&settings, &venue.secret, &board, &(tutti_ip){0}, &(bool){false});
+    tutti_meeting_open(&venue);
+    tap_ok(board && complete(&seen, 0, 2), "a rank's own port is not taken for the job's meeting");
+    tutti_switchboard_release(board);
 }
 
 static void test_different_tables(void)
@@ -240,12 +209,11 @@ static void test_different_tables(void)
 static void test_other_version(void)
 {
     const tutti_venue venue = open_meeting();
-    tutti_dialect dialect = TUTTI_OWN_DIALECT;
-    int fd;
+    purpose newer = {.dialect = TUTTI_OWN_DIALECT};
 
     arrive(&venue, 0, 2);
-    dialect.version++;
-    shake_hands(&venue, dialect, &fd);
+    newer.dialect.version++;
+    const int fd = shake_hands(&venue.address, &venue.secret, &newer);
     leave(0);
     tap_contains(tutti_error_message(), "different versions", "another version of Tutti is named");
     close(fd);
@@ -264,28 +232,22 @@ static void test_leaving(void)
 
 int main(void)
 {
-    struct rlimit files;
-
     if (!enter_private_network()) {
         tap_skip("meetings over TCP", "no network namespace can be made");
         return tap_done();
     }
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = 2 * CROWD - 100; /* too few for both ends of a whole crowd */
-    setrlimit(RLIMIT_NOFILE, &files);
+    limit_descriptors();
     clearenv();
     setenv("TUTTI_TRANSPORTS", "shm,tcp", 1);
     setenv("TUTTI_LOG", "off", 1);
 
+    for (int i = 0; i < KINDS_OF_STRANGER; i++)
+        test_strangers(&strangers[i]);
+    test_unsound_arrivals();
     test_plain_meeting();
-    test_strangers(stay_silent, "stay silent");
-    test_strangers(talk_junk, "talk junk");
-    test_strangers(greet_by_half, "send half a greeting");
-    test_strangers(reset, "reset");
-    test_strangers(greet_as_other_job, "belong to another job");
-    test_strangers(bring_wild_card, "claim an impossible number of ranks");
     test_addresses();
     test_shared_ports();
+    test_port_of_a_rank();
     test_different_tables();
     test_other_version();
     test_leaving();

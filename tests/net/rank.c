@@ -2,6 +2,7 @@
  * result.
  *
  *   join        tutti_comm_init, and the sum of every rank's number plus one
+ *   stumble     fails to join, as its HCCL_ALGO is wrong, and corrects that
  *   make FILE   makes a root info, and writes it
  *   take FILE   reads one
  *   use         like join, but with that root info, RANK and WORLD_SIZE
@@ -54,6 +55,15 @@ static void join(void)
 
     require(tutti_comm_init(&comm) == HCCL_SUCCESS, "tutti_comm_init");
     sum(comm);
+}
+
+static void stumble(void)
+{
+    HcclComm comm;
+
+    setenv("HCCL_ALGO", "{", 1);
+    require(tutti_comm_init(&comm) == HCCL_E_PARA, "refusing HCCL_ALGO");
+    unsetenv("HCCL_ALGO");
 }
 
 static void make(const char *name)
@@ -115,6 +125,8 @@ int main(int count, char **steps)
     for (int i = 1; i < count; i++) {
         if (strcmp(steps[i], "join") == 0)
             join();
+        else if (strcmp(steps[i], "stumble") == 0)
+            stumble();
         else if (strcmp(steps[i], "make") == 0)
             make(steps[++i]);
         else if (strcmp(steps[i], "take") == 0)

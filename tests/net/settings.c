@@ -1,5 +1,5 @@
 /* The settings that choose addresses and ports, and the whitelist. */
-#include "net/address.h"
+#include "net/whitelist.h"
 
 #include "../tap.h"
 #include "private.h"
@@ -121,6 +121,11 @@ static void test_whitelist(void)
     tap_contains(consult(list, "10.0.0.1"), "admitted", "a listed host is admitted");
     tap_contains(consult(list, "fd00:0::1"), "admitted", "so is one with IPv6");
     tap_contains(consult(list, "10.0.0.10"), "barred", "another is not");
+    tap_contains(consult(list, "127.0.0.1"), "barred", "nor is this host");
+    tap_contains(consult("{\"host_ip\": [\"::1\", \"127.0.0.2\"]}", "127.0.0.1"), "admitted",
+                 "unless one of its addresses is listed");
+    tap_contains(consult("\xEF\xBB\xBF{\r\n\"host_ip\": [\"10.0.0.1\"]\r\n}\r\n", "10.0.0.1"),
+                 "admitted", "a byte-order mark and CRLF make no difference");
     tap_contains(consult("", ""), "HCCL_WHITELIST_FILE", "a whitelist needs its file");
     tap_contains(consult("{", ""), "cannot read the whitelist", "broken JSON is refused");
     tap_contains(consult("[]", ""), "names no host", "so is a list of nobody");
