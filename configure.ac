@@ -38,6 +38,9 @@ PKG_CHECK_MODULES([SODIUM], [libsodium], [],
 PKG_CHECK_MODULES([PMIX], [pmix >= 3.0], [have_pmix=yes], [have_pmix=no])
 AM_CONDITIONAL([HAVE_PMIX], [test "$have_pmix" = yes])
 
+PKG_CHECK_MODULES([IBVERBS], [libibverbs >= 1.11], [have_ibverbs=yes], [have_ibverbs=no])
+AM_CONDITIONAL([HAVE_IBVERBS], [test "$have_ibverbs" = yes])
+
 # Only bench/compare and some tests use MPI.
 PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
@@ -51,5 +54,6 @@ AC_MSG_NOTICE([
   prefix      $prefix
   compiler    $CC $CFLAGS
   PMIx        $have_pmix (for tutti_comm_init under mpirun and srun; from libpmix-dev)
+  RDMA        $have_ibverbs (for InfiniBand and RoCE; from libibverbs-dev)
   Open MPI    $have_mpi (for bench/compare and some tests; from libopenmpi-dev)
 ])

@@ -16,6 +16,7 @@ extern "C" {
 
 #define TUTTI_TRANSPORT_ABI 1
 #define TUTTI_MOST_DETOURS 2
+#define TUTTI_MOST_QUEUE_PAIRS 32
 
 typedef struct tutti_endpoint tutti_endpoint;
 typedef struct tutti_link tutti_link;
@@ -31,13 +32,27 @@ typedef struct tutti_tag {
     uint64_t words[2];
 } tutti_tag;
 
+/* The RDMA settings and fields of the config, within their ranges. Ranks may differ in them. */
+typedef struct tutti_rdma_options {
+    char device[72]; /* "NAME", "NAME:PORT", or empty for any */
+    int gid_index;   /* or -1 for any */
+    int traffic_class, service_level, timeout, retries, queue_pairs;
+    size_t stripe_bytes; /* the least for a queue pair, before the next has its turn */
+} tutti_rdma_options;
+
 typedef struct tutti_lane_spec {
     uint64_t id[2]; /* the same on all ranks, and no other lane's */
     int rank, size;
     size_t most_bytes; /* of staging memory for this rank; the same on all */
     int detours;       /* further connections over which a link is to be striped; the same on all */
     void *network;     /* the library's own */
+    tutti_rdma_options rdma;
 } tutti_lane_spec;
+
+/* Completes "rank N cannot use this transport, as ...". */
+typedef struct tutti_reason {
+    char text[256];
+} tutti_reason;
 
 /* Where the sender builds a packet. */
 typedef struct tutti_room {
@@ -91,6 +106,10 @@ typedef struct tutti_transport {
     /* Called for each communicator, from any thread. */
     HcclResult (*start)(const tutti_services *services, tutti_address *own);
 
+    /* May be NULL. Whether this rank can use a network transport; if one cannot, all go on to their
+     * next. The ranks have not met yet, so the spec has only `rank`, `size` and `rdma`. */
+    bool (*probe)(const tutti_lane_spec *spec, tutti_reason *reason);
+
     /* The most bytes in a packet, and in all that a link takes before its peer reads. */
     void (*measure)(const tutti_lane_spec *spec, size_t *packet_bytes, size_t *window_bytes);
 
@@ -115,7 +134,7 @@ typedef struct tutti_transport {
     /* A loan is a packet that the peer reads where it lies, so it must not change until repaid. */
     bool (*reaches)(const tutti_link *link, const void *data, size_t bytes);
     HcclResult (*lend)(tutti_link *link, const void *data, size_t bytes, const tutti_tag *tag);
-    bool (*is_repaid)(tutti_link *link);
+    HcclResult (*settle)(tutti_link *link); /* succeeds once all is repaid */
 
     /* The oldest packet, which may be read until the next `release` or `flush`. Either fails if it
      * is a loan that was called back. A packet may come as several, cut at multiples of 16 bytes.

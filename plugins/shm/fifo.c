@@ -229,11 +229,11 @@ HcclResult fifo_lend(tutti_link *link, const void *data, size_t bytes, const tut
     return HCCL_SUCCESS;
 }
 
-bool fifo_is_repaid(tutti_link *link)
+HcclResult fifo_settle(tutti_link *link)
 {
     if (link->confirmed < link->last_loan)
         read_board(link);
-    return link->confirmed >= link->last_loan;
+    return link->confirmed >= link->last_loan ? HCCL_SUCCESS : HCCL_E_AGAIN;
 }
 
 /* ---- Receiving ---- */

@@ -71,7 +71,7 @@ HcclResult fifo_claim_common(tutti_link *const *links, size_t count, size_t want
 void fifo_post(tutti_link *link, const tutti_room *room, size_t bytes, const tutti_tag *tag);
 bool fifo_reaches(const tutti_link *link, const void *data, size_t bytes);
 HcclResult fifo_lend(tutti_link *link, const void *data, size_t bytes, const tutti_tag *tag);
-bool fifo_is_repaid(tutti_link *link);
+HcclResult fifo_settle(tutti_link *link);
 HcclResult fifo_peek(tutti_link *link, tutti_packet *packet);
 HcclResult fifo_release(tutti_link *link);
 void fifo_flush(tutti_endpoint *endpoint);

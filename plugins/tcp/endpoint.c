@@ -145,6 +145,11 @@ static bool reaches(const tutti_link *link, const void *data, size_t bytes)
     return true;
 }
 
+static HcclResult settle(tutti_link *link)
+{
+    return tcp_push(link) ? HCCL_SUCCESS : HCCL_E_AGAIN;
+}
+
 void link_block(tutti_link *link)
 {
     if (link->is_blocked)
@@ -207,7 +212,7 @@ const tutti_transport tutti_transport_plugin = {
     .post = tcp_post,
     .reaches = reaches,
     .lend = tcp_lend,
-    .is_repaid = tcp_push,
+    .settle = settle,
     .peek = tcp_peek,
     .release = tcp_release,
     .read = tcp_read,

@@ -1,5 +1,7 @@
 #include "base/settings.h"
 
+#include <tutti/transport.h>
+
 #include <ctype.h>
 #include <limits.h>
 #include <locale.h>
@@ -128,6 +130,55 @@ static tutti_status parse_port_ranges(const tutti_setting *setting, const char *
     return parse_text(setting, text, field);
 }
 
+static tutti_status parse_between(const tutti_setting *setting, const char *text, int least,
+                                  int most, void *field)
+{
+    char expected[64];
+
+    if (tutti_parse_int(text, least, most, field))
+        return TUTTI_OK;
+    snprintf(expected, sizeof expected, "a whole number from %d to %d", least, most);
+    return refuse(setting, text, expected);
+}
+
+static tutti_status parse_gid_index(const tutti_setting *setting, const char *text, void *field)
+{
+    *(int *)field = -1;
+    return *text ? parse_between(setting, text, 0, 255, field) : TUTTI_OK;
+}
+
+static tutti_status parse_traffic_class(const tutti_setting *setting, const char *text, void *field)
+{
+    if (!tutti_parse_int(text, 0, INT_MAX, field) || !tutti_is_traffic_class(*(int *)field))
+        return refuse(setting, text, "a multiple of 4 from 0 to 252");
+    return TUTTI_OK;
+}
+
+static tutti_status parse_service_level(const tutti_setting *setting, const char *text, void *field)
+{
+    return parse_between(setting, text, 0, TUTTI_MOST_SERVICE_LEVEL, field);
+}
+
+static tutti_status parse_exponent(const tutti_setting *setting, const char *text, void *field)
+{
+    return parse_between(setting, text, 0, 31, field);
+}
+
+static tutti_status parse_retries(const tutti_setting *setting, const char *text, void *field)
+{
+    return parse_between(setting, text, 1, 7, field);
+}
+
+static tutti_status parse_queue_pairs(const tutti_setting *setting, const char *text, void *field)
+{
+    return parse_between(setting, text, 1, TUTTI_MOST_QUEUE_PAIRS, field);
+}
+
+static tutti_status parse_threshold(const tutti_setting *setting, const char *text, void *field)
+{
+    return parse_between(setting, text, 1, 8192, field);
+}
+
 static const char *const bit_names[] = {"0", "1", NULL};
 static const char *const detour_names[] = {"detour:0", "detour:1", NULL};
 static const char *const determinism_names[] = {"false", "true", "strict", NULL};
@@ -143,8 +194,8 @@ static const tutti_setting table[] = {
      FIELD(host_id), NULL},
     {"HCCL_LOGIC_SUPERPOD_ID", "", "the pod of this rank's host, unless a rank table says",
      parse_text, FIELD(pod_id), NULL},
-    {"TUTTI_TRANSPORTS", "shm,tcp", "transports that may be used, separated by commas", parse_text,
-     FIELD(transports), NULL},
+    {"TUTTI_TRANSPORTS", "shm,verbs,tcp", "transports that may be used, the preferred first",
+     parse_text, FIELD(transports), NULL},
     {"TUTTI_ISA", "", "instruction set of the kernels: scalar, avx2 or avx512; else the best",
      parse_text, FIELD(isa), NULL},
     {"TUTTI_DEVICES", "8", "number of devices that a process sees", parse_count, FIELD(devices),
@@ -178,6 +229,22 @@ static const tutti_setting table[] = {
      FIELD(whitelist_file), NULL},
     {"HCCL_DETOUR", "detour:0", "detour:1 stripes TCP links over several connections or interfaces",
      parse_choice, FIELD(wants_detours), detour_names},
+    {"TUTTI_RDMA_DEVICE", "", "RDMA device, as in mlx5_0 or mlx5_0:1; else the best", parse_text,
+     FIELD(rdma_device), NULL},
+    {"TUTTI_RDMA_GID_INDEX", "", "entry of the RDMA port's GID table; else the best",
+     parse_gid_index, FIELD(rdma_gid_index), NULL},
+    {"HCCL_RDMA_TC", "132", "traffic class of RDMA packets: 4 times the DSCP", parse_traffic_class,
+     FIELD(rdma_traffic_class), NULL},
+    {"HCCL_RDMA_SL", "4", "service level of RDMA packets", parse_service_level,
+     FIELD(rdma_service_level), NULL},
+    {"HCCL_RDMA_TIMEOUT", "20", "RDMA sends again after 4.096 us times 2 to this power; 0 is never",
+     parse_exponent, FIELD(rdma_timeout), NULL},
+    {"HCCL_RDMA_RETRY_CNT", "6", "how often it does so before the link fails", parse_retries,
+     FIELD(rdma_retries), NULL},
+    {"HCCL_RDMA_QPS_PER_CONNECTION", "1", "queue pairs over which an RDMA link is spread",
+     parse_queue_pairs, FIELD(rdma_queue_pairs), NULL},
+    {"HCCL_MULTI_QP_THRESHOLD", "512", "KiB that a queue pair carries before the next has its turn",
+     parse_threshold, FIELD(rdma_stripe_kib), NULL},
     {"TUTTI_JOB_KEY", "", "the job's secret, where no root info or PMIx carries one", parse_text,
      FIELD(job_key), NULL},
     {0},

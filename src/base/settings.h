@@ -51,6 +51,11 @@ typedef struct tutti_settings {
     const char *whitelist_file;
     const char *job_key;
     int wants_detours;
+
+    const char *rdma_device;
+    int rdma_gid_index; /* or -1 */
+    int rdma_traffic_class, rdma_service_level, rdma_timeout, rdma_retries;
+    int rdma_queue_pairs, rdma_stripe_kib;
 } tutti_settings;
 
 typedef struct tutti_setting {
@@ -69,6 +74,13 @@ tutti_status tutti_settings_read(tutti_settings *settings);
 
 /* Reads a decimal number in [least, most], with blanks allowed around it. */
 bool tutti_parse_int(const char *text, int least, int most, int *value);
+
+/* What HCCL_RDMA_TC and HCCL_RDMA_SL may be, and the config's fields for them. */
+static inline bool tutti_is_traffic_class(uint32_t value)
+{
+    return value <= 255 && value % 4 == 0;
+}
+enum { TUTTI_MOST_SERVICE_LEVEL = 7 };
 
 /* Takes "PORT" or "FIRST-LAST", and its comma, off the front of a list. */
 bool tutti_next_port_range(const char **list, int *first, int *last);

@@ -206,11 +206,11 @@ bool tutti_channel_is_repaid(tutti_channel *channel, int peer)
 {
     tutti_port *port = &channel->ports[peer];
 
-    if (port->has_loans && port->transport->is_repaid(port->link)) {
+    if (port->has_loans && succeeded(channel, peer, port->transport->settle(port->link))) {
         port->has_loans = false;
         channel->debtors--;
     }
-    return succeeded(channel, peer, port->has_loans ? HCCL_E_AGAIN : TUTTI_OK);
+    return !port->has_loans;
 }
 
 bool tutti_channel_peek(tutti_channel *channel, int peer, const tutti_tag *expected,
@@ -260,7 +260,7 @@ tutti_status tutti_channel_read(tutti_channel *channel, int peer, const tutti_ta
 bool tutti_channel_settle(tutti_channel *channel)
 {
     post_what_waits(channel);
-    for (int peer = 0; channel->debtors && peer < channel->spec.size; peer++)
+    for (int peer = 0; channel->debtors && !channel->status && peer < channel->spec.size; peer++)
         tutti_channel_is_repaid(channel, peer);
     return !channel->debtors;
 }

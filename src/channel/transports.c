@@ -155,3 +155,23 @@ tutti_status tutti_transports_start(const tutti_settings *settings, tutti_offer 
                           settings->transports);
     return status;
 }
+
+void tutti_transports_probe(const tutti_lane_spec *spec, tutti_offer *offer)
+{
+    const int count = offer->count;
+    bool has_network = false;
+
+    offer->count = 0;
+    for (int i = 0; i < count; i++) {
+        const tutti_transport *transport = offer->transports[i];
+        tutti_reason reason;
+
+        if (!transport->probe || transport->probe(spec, &reason)) {
+            offer->transports[offer->count++] = transport;
+            has_network |= transport->is_network;
+        } else if (!has_network && !offer->withdrawn) {
+            offer->withdrawn = transport;
+            offer->reason = reason;
+        }
+    }
+}

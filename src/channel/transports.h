@@ -14,6 +14,9 @@ typedef struct tutti_offer {
     const tutti_transport *transports[TUTTI_MOST_TRANSPORTS];
     int count;
     tutti_address local; /* that one's address */
+
+    const tutti_transport *withdrawn; /* a network transport that it would have preferred */
+    tutti_reason reason;
 } tutti_offer;
 
 /* HCCL_E_AGAIN if the file is not named like a transport. Any failure is quiet, and its message
@@ -22,6 +25,9 @@ tutti_status tutti_transport_load(const char *file, const tutti_transport **tran
 
 /* Starts those that the settings allow. It fails if there is none. */
 tutti_status tutti_transports_start(const tutti_settings *settings, tutti_offer *offer);
+
+/* Withdraws those that this rank cannot use. That may leave none, which the others must learn. */
+void tutti_transports_probe(const tutti_lane_spec *spec, tutti_offer *offer);
 
 /* What a network transport is given as its peer's address. A detour that is not set goes to `ip`.
  */

@@ -69,6 +69,7 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
 {
     tutti_card *card = &j->arrival.card;
     const bool has_local = count_networks(&j->offer) < j->offer.count;
+    const bool may_need_network = !has_local || (venue && j->arrival.size > 1);
     tutti_secret secret = venue ? venue->secret : (tutti_secret){0};
     tutti_switchboard *board = NULL;
     bool is_everywhere = false;
@@ -76,7 +77,10 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
 
     if (!venue && getentropy(&secret, sizeof secret) != 0)
         return tutti_fail_system("get random numbers");
-    if (count_networks(&j->offer) && (!has_local || (venue && j->arrival.size > 1)))
+    j->spec.engine.lane.rdma = j->options.rdma;
+    if (may_need_network)
+        tutti_transports_probe(&j->spec.engine.lane, &j->offer);
+    if (may_need_network && count_networks(&j->offer))
         status = tutti_switchboard_open(settings, &secret, &board, &card->ip, &is_everywhere);
     if (status == HCCL_E_PARA || (status != TUTTI_OK && !has_local))
         return status;
@@ -321,6 +325,7 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
         .most_bytes = (size_t)options.buffer_mib << 20,
         .detours = spec.engine.lane.detours,
         .network = spec.engine.lane.network,
+        .rdma = options.rdma,
     };
     status = create(spec, &parent->selector.registry, &parent->roster, members, handle);
     offspring->count += status == TUTTI_OK;

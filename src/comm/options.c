@@ -73,6 +73,15 @@ static tutti_status check(const HcclCommConfig *config)
     if (config->aclGraphZeroCopyEnable > 1)
         return tutti_fail(HCCL_E_PARA, "aclGraphZeroCopyEnable is %u; give it 0 or 1",
                           config->aclGraphZeroCopyEnable);
+    if (!tutti_is_traffic_class(config->hcclRdmaTrafficClass) &&
+        config->hcclRdmaTrafficClass != HCCL_COMM_TRAFFIC_CLASS_CONFIG_NOT_SET)
+        return tutti_fail(HCCL_E_PARA,
+                          "hcclRdmaTrafficClass is %u; give it a multiple of 4 from 0 to 252",
+                          config->hcclRdmaTrafficClass);
+    if (config->hcclRdmaServiceLevel > TUTTI_MOST_SERVICE_LEVEL &&
+        config->hcclRdmaServiceLevel != HCCL_COMM_SERVICE_LEVEL_CONFIG_NOT_SET)
+        return tutti_fail(HCCL_E_PARA, "hcclRdmaServiceLevel is %u; give it 0 to %d",
+                          config->hcclRdmaServiceLevel, TUTTI_MOST_SERVICE_LEVEL);
     if (!memchr(config->hcclCommName, '\0', sizeof config->hcclCommName))
         return tutti_fail(HCCL_E_PARA, "hcclCommName has no end; keep it to %zu bytes and a NUL",
                           sizeof config->hcclCommName - 1);
@@ -110,6 +119,37 @@ static tutti_time timeout_of(const HcclCommConfig *config, const tutti_settings 
     return config->hcclExecTimeOut ? config->hcclExecTimeOut * TUTTI_SECOND : TUTTI_FOREVER;
 }
 
+static tutti_status read_rdma(const HcclCommConfig *config, const tutti_settings *settings,
+                              tutti_rdma_options *rdma)
+{
+    static const char blanks[] = " \t\r\n";
+    const char *device = settings->rdma_device + strspn(settings->rdma_device, blanks);
+    const size_t length = strcspn(device, blanks);
+
+    *rdma = (tutti_rdma_options){
+        .gid_index = settings->rdma_gid_index,
+        .traffic_class = config->hcclRdmaTrafficClass == HCCL_COMM_TRAFFIC_CLASS_CONFIG_NOT_SET
+                             ? settings->rdma_traffic_class
+                             : (int)config->hcclRdmaTrafficClass,
+        .service_level = config->hcclRdmaServiceLevel == HCCL_COMM_SERVICE_LEVEL_CONFIG_NOT_SET
+                             ? settings->rdma_service_level
+                             : (int)config->hcclRdmaServiceLevel,
+        .timeout = settings->rdma_timeout,
+        .retries = settings->rdma_retries,
+        .queue_pairs = settings->rdma_queue_pairs,
+        .stripe_bytes = (size_t)settings->rdma_stripe_kib << 10,
+    };
+    if (length >= sizeof rdma->device || strchr(device, ',') ||
+        device[length + strspn(device + length, blanks)])
+        return tutti_fail(
+            HCCL_E_PARA,
+            "TUTTI_RDMA_DEVICE is \"%.200s\", but must be one device, as in mlx5_0 or "
+            "mlx5_0:1; correct it or unset it",
+            settings->rdma_device);
+    memcpy(rdma->device, device, length);
+    return TUTTI_OK;
+}
+
 tutti_status tutti_options_read(const HcclCommConfig *given, const tutti_settings *settings,
                                 tutti_options *options)
 {
@@ -137,5 +177,5 @@ tutti_status tutti_options_read(const HcclCommConfig *given, const tutti_setting
     };
     memcpy(options->name, config.hcclCommName, strlen(config.hcclCommName));
     memcpy(options->algorithm, algorithm, strlen(algorithm));
-    return TUTTI_OK;
+    return read_rdma(&config, settings, &options->rdma);
 }

@@ -4,6 +4,8 @@
 
 #include "base/settings.h"
 
+#include <tutti/transport.h>
+
 typedef struct tutti_options {
     char name[COMM_NAME_MAX_LENGTH]; /* empty if it is to be generated */
     char algorithm[HCCL_COMM_ALGO_MAX_LENGTH];
@@ -11,6 +13,7 @@ typedef struct tutti_options {
     int buffer_mib, determinism;
     tutti_mode mode;
     tutti_time exec_timeout;
+    tutti_rdma_options rdma;
 } tutti_options;
 
 /* The config may be NULL, or of an older or a newer version. */

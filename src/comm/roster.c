@@ -75,17 +75,25 @@ static bool offers(const tutti_card *card, uint64_t transport)
     return false;
 }
 
+/* The size, if there is none. */
+static int first_without(const tutti_card *cards, int size, uint64_t transport)
+{
+    int rank = 0;
+
+    while (rank < size && offers(&cards[rank], transport))
+        rank++;
+    return rank;
+}
+
 /* In the order of rank 0's offer, as the others' may differ. */
 static const tutti_transport *find_common(const tutti_card *cards, int size,
                                           const tutti_offer *offer, bool is_network)
 {
     for (int i = 0; i < TUTTI_MOST_TRANSPORTS; i++) {
         const uint64_t wanted = cards[0].where.transports[i];
-        int rank = 0;
+        const bool is_common = first_without(cards, size, wanted) == size;
 
-        while (rank < size && offers(&cards[rank], wanted))
-            rank++;
-        for (int k = 0; rank == size && k < offer->count; k++)
+        for (int k = 0; is_common && k < offer->count; k++)
             if (hash_of(offer->transports[k]) == wanted &&
                 offer->transports[k]->is_network == is_network)
                 return offer->transports[k];
@@ -107,6 +115,43 @@ static tutti_route route_to(const tutti_roster *roster, const tutti_card *own,
     return (tutti_route){roster->network, tutti_address_of_ip(&ip, peer->detours)};
 }
 
+static tutti_status explain_gap(const tutti_roster *roster, const tutti_card *cards, int size,
+                                int rank, int peer, const tutti_offer *offer)
+{
+    static const char cure[] = "allow tcp in TUTTI_TRANSPORTS on every rank";
+
+    if (offer->withdrawn)
+        return tutti_fail(HCCL_E_NOT_SUPPORT, "rank %d cannot use %s, as %s; mend that, or %s",
+                          rank, offer->withdrawn->name, offer->reason.text, cure);
+    for (int i = 0; i < offer->count; i++)
+        if (offer->transports[i]->is_network)
+            return tutti_fail(
+                HCCL_E_NOT_SUPPORT,
+                "no transport joins rank %d to rank %d, as rank %d does not offer %s; "
+                "its own output may say why, or else %s",
+                rank, peer, first_without(cards, size, hash_of(offer->transports[i])),
+                offer->transports[i]->name, cure);
+    return tutti_fail(HCCL_E_NOT_SUPPORT,
+                      "no transport that all ranks offer joins rank %d to rank %d%s; %s, and see "
+                      "that each can listen",
+                      rank, peer, roster->local ? ", which is on another host" : "", cure);
+}
+
+/* One rank speaks for all, and only for its first communicator. */
+static void explain_fallback(const tutti_roster *roster, const tutti_card *cards, int size,
+                             int rank, const tutti_offer *offer)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+
+    if (offer->withdrawn && first_without(cards, size, hash_of(offer->withdrawn)) == rank &&
+        !atomic_flag_test_and_set(&has_warned))
+        tutti_log(TUTTI_LOG_WARN,
+                  "all ranks use %s, and not %s: rank %d cannot, as %s; to choose so, leave %s out "
+                  "of TUTTI_TRANSPORTS",
+                  roster->network->name, offer->withdrawn->name, rank, offer->reason.text,
+                  offer->withdrawn->name);
+}
+
 tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, int size, int rank,
                                const tutti_offer *offer)
 {
@@ -123,13 +168,12 @@ tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, in
         roster->ips[peer] = cards[peer].ip;
         roster->routes[peer] = route_to(roster, &cards[rank], &cards[peer]);
         if (!roster->routes[peer].transport)
-            return tutti_fail(HCCL_E_NOT_SUPPORT,
-                              "no transport that all ranks offer joins rank %d to rank %d%s; allow "
-                              "tcp in TUTTI_TRANSPORTS on every rank, and see that each can listen",
-                              rank, peer, roster->local ? ", which is on another host" : "");
+            return explain_gap(roster, cards, size, rank, peer, offer);
         needs_network |= roster->routes[peer].transport->is_network;
     }
-    if (!needs_network)
+    if (needs_network)
+        explain_fallback(roster, cards, size, rank, offer);
+    else
         roster->network = NULL;
     return TUTTI_OK;
 }
