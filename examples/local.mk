@@ -1,5 +1,7 @@
-noinst_PROGRAMS += %D%/allreduce
+noinst_PROGRAMS += %D%/allreduce %D%/from_table
 examples_allreduce_LDADD = lib/libtutti.la
+examples_from_table_LDADD = lib/libtutti.la
+EXTRA_DIST += %D%/tables
 
 # These need C++ or MPI. tests/cli/install.test builds and runs them as a user would.
 EXTRA_DIST += %D%/sharded.cpp %D%/with_mpi.c

@@ -41,6 +41,7 @@ typedef struct subject {
     const site *site;
     const char *table; /* or NULL, for settings */
     bool has_shm;
+    const char *rehearsed; /* a table that takes the settings' place, or NULL */
 } subject;
 
 typedef struct view {
@@ -210,6 +211,11 @@ static void check_part(const rank *self, HcclComm whole, const picture *p)
     expect_success(HcclCommDestroy(part));
 }
 
+static void set_letter(const char *variable, char letter)
+{
+    setenv(variable, (char[]){letter, '\0'}, 1);
+}
+
 static HcclComm join_site(const rank *self)
 {
     const subject *s = self->subject;
@@ -223,8 +229,13 @@ static HcclComm join_site(const rank *self)
         return comm;
     }
     setenv("HCCL_IF_IP", "127.0.0.1", 1);
-    setenv("TUTTI_HOST_ID", (char[]){s->site->hosts[self->id], '\0'}, 1);
-    setenv("HCCL_LOGIC_SUPERPOD_ID", (char[]){s->site->pods[self->id], '\0'}, 1);
+    if (s->rehearsed) {
+        setenv("TUTTI_REHEARSAL", s->rehearsed, 1);
+        set_letter("RANK_ID", s->site->whole.members[self->id]);
+    } else {
+        set_letter("TUTTI_HOST_ID", s->site->hosts[self->id]);
+        set_letter("HCCL_LOGIC_SUPERPOD_ID", s->site->pods[self->id]);
+    }
     return join(self, NULL);
 }
 
@@ -317,12 +328,22 @@ static void test_site(const site *s, const char *version, bool has_shm)
 {
     const draft_file file = draft_write(
         (draft){version ? version : "1.2", s->hosts, s->pods, .port = draft_reserve_port()});
-    const subject given = {s, version ? file.path : NULL, has_shm};
+    const subject given = {s, version ? file.path : NULL, .has_shm = has_shm};
 
     test_job((job){check_site, (int)strlen(s->hosts), .bare = true, .subject = &given},
              "hosts %s in pods %s, by %s%s, over %s", s->hosts, s->pods,
              version ? "a table " : "settings", version ? version : "",
              has_shm ? "shm and tcp" : "tcp");
+    close(file.fd);
+}
+
+static void test_rehearsal(const site *s)
+{
+    const draft_file file = draft_write((draft){"2.0", s->hosts, .pods = s->pods});
+    const subject given = {s, .has_shm = true, .rehearsed = file.path};
+
+    test_job((job){check_site, (int)strlen(s->hosts), .bare = true, .subject = &given},
+             "in a rehearsal, a root info gives the table's graph");
     close(file.fd);
 }
 
@@ -338,6 +359,7 @@ int main(void)
         if (!s->whole.layers[2])
             test_site(s, "1.0", true);
     }
+    test_rehearsal(&sites[LENGTH(sites) - 1]);
     test_job((job){check_one_process, 1, .bare = true, .subject = &one_host},
              "the ranks of HcclCommInitAll are one host, each with its device");
     test_job((job){refuse_nulls, .size = 2}, "NULL is refused");

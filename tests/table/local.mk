@@ -14,3 +14,7 @@ tests_table_joining_LDADD = %D%/libdraft.la $(HCCL_TEST_LIBS)
 tests_table_joining_LDFLAGS = $(TEST_LINK)
 tests_table_graph_LDADD = %D%/libdraft.la $(HCCL_TEST_LIBS)
 tests_table_graph_LDFLAGS = $(TEST_LINK)
+
+TABLE_SHELL_TESTS = %D%/rehearsal.test %D%/cluster.test
+TESTS += $(TABLE_SHELL_TESTS)
+EXTRA_DIST += $(TABLE_SHELL_TESTS) %D%/samples.sh
