@@ -38,6 +38,8 @@ static tutti_status decode(const char *file, const char *text, size_t bytes, jso
                        JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
     if (*json)
         return TUTTI_OK;
+    if (error.line < 0) /* every fault of the text has a line */
+        return tutti_fail_memory("a rank table");
     return refuse_file(file,
                        ", line %d, column %d: %s; it must be JSON in UTF-8, with no comment, no "
                        "comma before a closing bracket, and no key twice in one object",

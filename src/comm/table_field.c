@@ -6,14 +6,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_FILE_BYTES = 300, MOST_VALUE_BYTES = 70, MOST_ESCAPE_BYTES = 6 };
+enum { MOST_FILE_BYTES = 300, MOST_VALUE_BYTES = 70 };
+
+#define SPACES " \t\r\n"
 
 /* Up to here a double holds every whole number. */
 #define LARGEST_EXACT 9007199254740991.0
 
-typedef struct value_words {
-    char text[MOST_VALUE_BYTES * MOST_ESCAPE_BYTES + sizeof "''..."];
-} value_words;
+_Static_assert(MOST_VALUE_BYTES * sizeof "\\u0000" < sizeof(tutti_value_words), "escapes fit");
 
 static bool continues_character(char byte)
 {
@@ -31,9 +31,9 @@ const char *tutti_file_in_words(const char *file)
 }
 
 /* As JSON, so that no character of a user's text can pass for part of the message. */
-static value_words quote(const char *text)
+static tutti_value_words quote(const char *text)
 {
-    value_words words = {""};
+    tutti_value_words words = {""};
     size_t kept = strnlen(text, MOST_VALUE_BYTES);
 
     while (continues_character(text[kept]))
@@ -45,9 +45,9 @@ static value_words quote(const char *text)
     return words;
 }
 
-static value_words in_words(const json_t *value)
+tutti_value_words tutti_value_in_words(const json_t *value)
 {
-    value_words words = {"missing"};
+    tutti_value_words words = {"missing"};
 
     if (json_is_object(value))
         snprintf(words.text, sizeof words.text, "an object");
@@ -73,7 +73,7 @@ void tutti_field_refuse(const tutti_field *field, const char *expected, ...)
     const int used =
         snprintf(message, TUTTI_MESSAGE_BYTES, "rank table %s: %s is %s, but must ",
                  tutti_file_in_words(field->document->file),
-                 *field->path ? field->path : "the content", in_words(field->value).text);
+                 *field->path ? field->path : "the content", tutti_value_in_words(field->value).text);
     va_start(arguments, expected);
     vsnprintf(message + used, (size_t)(TUTTI_MESSAGE_BYTES - used), expected, arguments);
     va_end(arguments);
@@ -118,9 +118,21 @@ bool tutti_field_is_given(const tutti_field *field)
     return field->value && !json_is_null(field->value) && !tutti_field_says(field, "");
 }
 
+/* Moves past leading spaces, and returns the length without trailing ones. */
+static size_t trim(const char **text)
+{
+    *text += strspn(*text, SPACES);
+    size_t length = strlen(*text);
+
+    while (length > 0 && strchr(SPACES, (*text)[length - 1]))
+        length--;
+    return length;
+}
+
 bool tutti_field_says(const tutti_field *field, const char *word)
 {
-    return json_is_string(field->value) && strcasecmp(json_string_value(field->value), word) == 0;
+    const char *text = json_string_value(field->value);
+    return text && trim(&text) == strlen(word) && strncasecmp(text, word, strlen(word)) == 0;
 }
 
 int tutti_field_length(const tutti_field *list, int least, int most)
@@ -161,22 +173,23 @@ int tutti_field_number(const tutti_field *field, int least, int most)
     return least;
 }
 
-static size_t count_characters(const char *text)
+static size_t count_characters(const char *text, size_t bytes)
 {
     size_t count = 0;
 
-    for (; *text; text++)
-        count += !continues_character(*text);
+    for (size_t i = 0; i < bytes; i++)
+        count += !continues_character(text[i]);
     return count;
 }
 
 tutti_label tutti_field_label(const tutti_field *field, int most_characters)
 {
     const char *text = json_string_value(field->value);
+    const size_t bytes = text ? trim(&text) : 0;
     tutti_label label = {""};
 
-    if (text && *text && count_characters(text) <= (size_t)most_characters)
-        snprintf(label.text, sizeof label.text, "%s", text);
+    if (bytes && count_characters(text, bytes) <= (size_t)most_characters)
+        memcpy(label.text, text, bytes);
     else if (is_whole(field->value, -LARGEST_EXACT, LARGEST_EXACT))
         snprintf(label.text, sizeof label.text, "%.0f", json_number_value(field->value));
     else

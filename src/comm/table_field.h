@@ -25,10 +25,17 @@ typedef struct tutti_field {
 
 enum { TUTTI_LABEL_MOST_CHARACTERS = 1024 };
 
-/* A name, which may have been written as a number. */
+/* A name, which may have been written as a number. Spaces around it do not count. */
 typedef struct tutti_label {
     char text[4 * TUTTI_LABEL_MOST_CHARACTERS + 1];
 } tutti_label;
+
+typedef struct tutti_value_words {
+    char text[512];
+} tutti_value_words;
+
+/* `value` may be NULL. */
+tutti_value_words tutti_value_in_words(const json_t *value);
 
 /* Of a long path, the end, so that a message has room for the rest. */
 const char *tutti_file_in_words(const char *file);
@@ -48,7 +55,7 @@ tutti_field tutti_field_item(const tutti_field *list, int index);
 
 /* False if it is missing, null or "". */
 bool tutti_field_is_given(const tutti_field *field);
-bool tutti_field_says(const tutti_field *field, const char *word); /* in any case */
+bool tutti_field_says(const tutti_field *field, const char *word); /* in any case, maybe padded */
 
 int tutti_field_length(const tutti_field *list, int least, int most);
 

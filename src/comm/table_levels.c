@@ -70,37 +70,50 @@ static void fill_gaps(tutti_place *place)
             place->keys[layer] = tutti_hash(place->keys[layer - 1], &layer, sizeof layer);
 }
 
-static void refuse_parting(const tutti_field *levels, int layer, int neighbour)
+/* Its value is NULL if the rank is not in that layer. */
+static tutti_field instance_at(const tutti_field *levels, int layer)
 {
     for (int i = 0; i < (int)json_array_size(levels->value); i++) {
         const tutti_field level = tutti_field_item(levels, i);
         const tutti_field number = tutti_field_member(&level, "net_layer");
-        const tutti_field id = tutti_field_member(&level, "net_instance_id");
 
         if (tutti_field_number(&number, 0, LAYERS - 1) == layer)
-            tutti_field_refuse(
-                &id, "be as rank %d has it at net_layer %d, since the two are together below that",
-                neighbour, layer);
+            return tutti_field_member(&level, "net_instance_id");
     }
-    tutti_field_refuse(levels,
-                       "have net_layer %d, as rank %d has, since the two are together below that",
-                       layer, neighbour);
+    return (tutti_field){0};
 }
 
-/* Ranks that share a network must share those around it. `firsts` has a rank of each network. */
+static void refuse_parting(const tutti_field *levels, int layer, int neighbour,
+                           const json_t *neighbours_levels)
+{
+    tutti_field others = *levels;
+    others.value = neighbours_levels;
+    const tutti_field own = instance_at(levels, layer), wanted = instance_at(&others, layer);
+
+    if (own.value)
+        tutti_field_refuse(&own, "be %s, as for rank %d, since the two are together below it",
+                           tutti_value_in_words(wanted.value).text, neighbour);
+    else
+        tutti_field_refuse(
+            levels, "have net_layer %d, as rank %d has, since the two are together below that",
+            layer, neighbour);
+}
+
+/* Ranks that share a network must share those around it. `firsts` has a rank of each network, with
+ * its level_list. */
 static void check_nesting(tutti_table *table, int rank, const tutti_field *levels, json_t *firsts)
 {
     const uint64_t *keys = table->ranks[rank].place.keys;
 
-    for (int layer = 0; layer < LAYERS - 1; layer++) {
+    for (int layer = 0; layer < LAYERS - 1 && !tutti_field_has_failed(levels); layer++) {
         char network[32];
         snprintf(network, sizeof network, "%d %" PRIx64, layer, keys[layer]);
         const json_t *known = json_object_get(firsts, network);
-        const int first = known ? (int)json_integer_value(known) : rank;
+        const int first = known ? (int)json_integer_value(json_array_get(known, 0)) : rank;
 
         if (table->ranks[first].place.keys[layer + 1] != keys[layer + 1])
-            refuse_parting(levels, layer + 1, first);
-        if (!known && json_object_set_new(firsts, network, json_integer(rank)) != 0)
+            refuse_parting(levels, layer + 1, first, json_array_get(known, 1));
+        if (!known && json_object_set_new(firsts, network, json_pack("[iO]", rank, levels->value)))
             tutti_field_run_out_of_memory(levels);
         table->servers += !known && layer == 0;
     }
