@@ -82,9 +82,10 @@ static tutti_status name_absentees(const tutti_roll *roll)
     }
     return tutti_fail_quietly(HCCL_E_TIMEOUT,
                               "only %d of %d ranks joined within %g s; missing: %s; see that all "
-                              "were started and got the same root info or settings, or raise "
+                              "were started and got the same %s and settings, or raise "
                               "HCCL_CONNECT_TIMEOUT",
-                              roll->arrived, roll->size, tutti_seconds(roll->patience), list);
+                              roll->arrived, roll->size, tutti_seconds(roll->patience), list,
+                              roll->table ? "rank table" : "root info");
 }
 
 tutti_status tutti_roll_judge(const tutti_roll *roll, tutti_time now)

@@ -213,9 +213,10 @@ static tutti_status give_up(const search *s)
         return tutti_fail(HCCL_E_TIMEOUT,
                           "the meeting of the ranks was not found at %s%s within "
                           "HCCL_CONNECT_TIMEOUT: %s; see that %s runs, can be reached, and was "
-                          "started with the same settings",
+                          "started with the same settings%s",
                           where, venue->ports > 1 ? " or the ports after it" : "", find_reason(s),
-                          venue->was_opened ? "the maker of the root info" : "rank 0");
+                          venue->was_opened ? "the maker of the root info" : "rank 0",
+                          venue->table ? " and rank table" : "");
     if (s->count == FIRST_REMOTE)
         return tutti_fail_meeting_closed();
     return tutti_fail(HCCL_E_TCP_CONNECT,

@@ -113,6 +113,15 @@ static void hold_different_tables(rank *self)
         HCCL_E_PARA, "table");
 }
 
+static void wait_alone(rank *self)
+{
+    HcclComm comm;
+
+    setenv("HCCL_CONNECT_TIMEOUT", "0.01", 1);
+    expect_failure(HcclCommInitClusterInfo(path_of(self), 0, &comm), HCCL_E_TIMEOUT,
+                   "same rank table");
+}
+
 static void refuse_arguments(rank *self)
 {
     const draft_file nowhere = draft_write((draft){"1.0", "ab", .address = "none"});
@@ -205,6 +214,7 @@ int main(void)
     test(pair, (job){name_communicators, .threads = true}, "each name can be used once");
     test(pair, (job){run_two_jobs, .size = 4}, "two jobs with one table do not mix");
     test(pair, (job){hold_different_tables, .size = 2}, "ranks with different tables are told so");
+    test(pair, (job){wait_alone, .size = 1}, "a rank that waits in vain is told to compare tables");
     test(pair, (job){refuse_arguments, .size = 1}, "bad arguments and files are refused");
     test(pair, (job){await_completion, .size = 2}, "an initializing table is waited for");
     test(pair, (job){await_in_vain, .size = 1}, "but not for ever");
