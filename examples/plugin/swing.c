@@ -79,5 +79,5 @@ static void all_gather(tutti_schedule *s, const tutti_shape *shape)
     }
 }
 
-TUTTI_FAMILY("Swing", {TUTTI_REDUCE_SCATTER, .expand = reduce_scatter},
-             {TUTTI_ALL_GATHER, .expand = all_gather});
+TUTTI_FAMILY("Swing", {.op = TUTTI_REDUCE_SCATTER, .expand = reduce_scatter},
+             {.op = TUTTI_ALL_GATHER, .expand = all_gather});

@@ -18,7 +18,7 @@
  *         }
  *     }
  *
- *     TUTTI_FAMILY("Loop", {TUTTI_ALL_GATHER, .expand = all_gather});
+ *     TUTTI_FAMILY("Loop", {.op = TUTTI_ALL_GATHER, .expand = all_gather});
  *
  *     cc -shared -fPIC $(pkg-config --cflags tutti) loop.c -o loop.so
  *     tutti check ./loop.so
@@ -66,7 +66,9 @@ extern "C" {
  *     Scatter            p, on the root    1, as block r: the root's block r
  *     AlltoAll           p                 p: block j is block r of rank j
  *
- * Where the output counts only on the root, other ranks may use theirs as scratch.
+ * The V forms have the buffers of their plain forms. A Barrier is an AllReduce of one element, so
+ * it too must count each rank once. Where the output counts only on the root, other ranks may use
+ * theirs as scratch.
  *
  * A family that does not list one of the following gets it from those that it does list:
  * AllReduce from ReduceScatter and AllGather; Broadcast from Scatter and AllGather; Reduce from

@@ -192,7 +192,9 @@ void tutti_check_topology(const tutti_algorithm *algorithm, const tutti_topology
 
     if (verdict->failure.status != TUTTI_OK)
         return;
+    verdict->trying = name;
     const tutti_status status = try_size(&c, topology->size);
+    verdict->trying = NULL;
     if (status != TUTTI_OK) {
         add_shape_to_message(&c, name);
         tutti_failure_keep(&verdict->failure, status);

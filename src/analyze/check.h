@@ -12,9 +12,10 @@ enum {
 
 typedef struct tutti_verdict {
     int sizes,
-        declined;     /* sizes or topologies that passed, and that the algorithm does not serve */
-    int trials;       /* that passed, each with one size, root and placing of the buffers */
-    char reason[256]; /* for the first that it declined: "it needs ..." */
+        declined;       /* sizes or topologies that passed, and that the algorithm does not serve */
+    int trials;         /* that passed, each with one size, root and placing of the buffers */
+    const char *trying; /* the name of the shape, for whoever handles a crash */
+    char reason[256];   /* for the first that it declined: "it needs ..." */
 
     /* If not TUTTI_OK, the first fault. It starts with the shape: "3 ranks, root 1, in place: ". */
     tutti_failure failure;

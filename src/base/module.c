@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <ltdl.h>
 #include <pthread.h>
@@ -31,6 +32,15 @@ const char *tutti_file_name(const char *file)
 {
     const char *slash = strrchr(file, '/');
     return slash ? slash + 1 : file;
+}
+
+bool tutti_module_is_installed(const char *file)
+{
+    char folder[PATH_MAX];
+    const size_t length = (size_t)(tutti_file_name(file) - file);
+
+    return own_folder && realpath(own_folder, folder) && strlen(folder) + 1 == length &&
+           strncmp(file, folder, length - 1) == 0;
 }
 
 static int is_module(const struct dirent *entry)

@@ -20,6 +20,9 @@ typedef TUTTI_ARRAY(char *) tutti_files;
 tutti_status tutti_modules_list(const char *search_path, tutti_files *files);
 void tutti_files_free(tutti_files *files);
 
+/* Whether the file, as it is listed, lies in the folder beside the library. */
+bool tutti_module_is_installed(const char *file);
+
 /* The file's name, without its folder. */
 const char *tutti_file_name(const char *file);
 

@@ -10,15 +10,17 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DEFAULT_SIZES "1-64,127-129"
 #define NOT_COVERED                                                                                \
     "Not covered: sizes, topologies and roots that were not tried; real data, counts and types;\n" \
-    "the engines and transports; speed; and a plugin's own crashes or data races.\n"
+    "the engines and transports; speed; and a plugin's own endless loops or data races.\n"
 
 static const char usage[] =
     "Usage: tutti check [-n SIZES] [--hosts HOSTS]... NAME|FILE.so...\n"
@@ -202,12 +204,34 @@ static void add_all(agenda *a)
         errx(EXIT_FAILURE, "no family is installed; add their folder to TUTTI_PLUGIN_PATH");
 }
 
+static _Thread_local const item *current;
+
+/* A plugin's function is what crashes, and it holds none of the locks that this needs. */
+static void report_crash(int signal)
+{
+    if (!current || !current->verdict.trying)
+        return; /* to crash again, with no handler */
+    dprintf(STDOUT_FILENO, "FAILED  %s, %s: its function crashed: %s\n",
+            cli_title_of(current->algorithm).text, current->verdict.trying, strsignal(signal));
+    _exit(EXIT_FAILURE);
+}
+
+static void catch_crashes(void)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    const struct sigaction action = {.sa_handler = report_crash, .sa_flags = SA_RESETHAND};
+
+    for (size_t i = 0; i < TUTTI_COUNT(signals); i++)
+        sigaction(signals[i], &action, NULL);
+}
+
 static void *work(void *argument)
 {
     agenda *a = argument;
 
     for (size_t i; (i = atomic_fetch_add(&a->next_item, 1)) < a->items.count;) {
         item *it = &a->items.at[i];
+        current = it;
         tutti_check_algorithm(it->algorithm, a->sizes, it->size_count, &it->verdict);
         if (it->verdict.declined == (int)it->size_count) /* a twin may serve only larger sizes */
             tutti_check_algorithm(it->algorithm, a->sizes, a->size_count, &it->verdict);
@@ -325,6 +349,7 @@ int tutti_cli_check(int argc, char **argv)
         add_all(&a);
     for (int i = optind; i < argc; i++)
         add_subject(&a, cli_find_subject(argv[i]));
+    catch_crashes();
     work_on_all_cores(&a);
     return report_all(&a, sizes);
 }

@@ -1,7 +1,11 @@
 #include "select/contest.h"
 
+#include "analyze/check.h"
+
 #include <stdlib.h>
 #include <string.h>
+
+enum { MOST_CHECKED_RANKS = 128 }; /* beyond which a check would hold up the job */
 
 typedef struct leader {
     tutti_choice choice;
@@ -136,6 +140,42 @@ static int by_promise(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
+/* A schedule that leaves work out is cheap, so a guest is checked before it may win. */
+static tutti_status check(tutti_candidate *c, const tutti_machine *machine)
+{
+    const int size = TUTTI_MIN(machine->ranks, MOST_CHECKED_RANKS);
+    tutti_verdict verdict = {0};
+
+    if (size == machine->ranks && machine->topology.layers > 1)
+        tutti_check_topology(c->algorithm, &machine->topology, "these hosts", &verdict);
+    else
+        tutti_check_algorithm(c->algorithm, &size, 1, &verdict);
+    if (verdict.failure.status == HCCL_E_OOM)
+        return HCCL_E_OOM;
+
+    c->is_checked = true;
+    c->is_wrong = verdict.failure.status != TUTTI_OK;
+    if (c->is_wrong)
+        tutti_log(TUTTI_LOG_WARN, "the %s of %s runs only if it is forced, as it fails on %s",
+                  tutti_operators[c->algorithm->op].name, c->plugin->file, verdict.failure.message);
+    return TUTTI_OK;
+}
+
+static tutti_status challenge(const tutti_contest *contest, const tutti_entrant *entrant,
+                              leader *best)
+{
+    tutti_candidate *c = entrant->candidate;
+    leader next = *best;
+    tutti_status status = TUTTI_OK;
+
+    weigh(contest, entrant, &next);
+    if (next.choice.candidate == c && c->plugin->is_guest && !c->is_checked && !contest->is_forced)
+        status = check(c, contest->machine);
+    if (contest->is_forced || !c->is_wrong)
+        *best = next;
+    return status;
+}
+
 static tutti_status find_winner(tutti_contest *contest, leader *best)
 {
     tutti_entrant *entrants = contest->entrants.at;
@@ -144,15 +184,14 @@ static tutti_status find_winner(tutti_contest *contest, leader *best)
     qsort(entrants, count, sizeof *entrants, by_promise);
     for (size_t i = 0; i < count && entrants[i].least_cost <= best->cost; i++) {
         tutti_candidate *c = entrants[i].candidate;
-        const tutti_status status =
-            c->unfit || c->is_profiled ? TUTTI_OK : profile(c, contest->machine);
+        tutti_status status = c->unfit || c->is_profiled ? TUTTI_OK : profile(c, contest->machine);
 
-        if (status != TUTTI_OK)
-            return status;
         if (c->unfit)
             contest->obstacle = c->unfit;
-        else
-            weigh(contest, &entrants[i], best);
+        else if (status == TUTTI_OK)
+            status = challenge(contest, &entrants[i], best);
+        if (status != TUTTI_OK)
+            return status;
     }
     return TUTTI_OK;
 }

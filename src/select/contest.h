@@ -13,8 +13,9 @@
 typedef struct tutti_candidate {
     const tutti_plugin *plugin;
     const tutti_algorithm *algorithm;
-    bool is_sketched, is_profiled;
-    char *unfit; /* why it cannot serve these ranks */
+    bool is_sketched, is_profiled, is_checked;
+    bool is_wrong; /* it runs only if it is forced */
+    char *unfit;   /* why it cannot serve these ranks */
     tutti_traffic sketch;
     tutti_profile profile;
     uint64_t tile_bytes[3]; /* where partial results are 1, 2 and 4 times as wide */
@@ -48,6 +49,7 @@ typedef struct tutti_contest {
     uint64_t block_bytes;
     bool strict;
     tutti_mode mode;
+    bool is_forced;
     const tutti_executor *only; /* or NULL */
     bool is_flat;               /* leaves out the algorithms that are made for several hosts */
 

@@ -62,7 +62,9 @@ static tutti_status add_entry(tutti_plugin *plugin, const tutti_entry *entry, si
     };
 
     if ((unsigned)entry->op >= TUTTI_OPERATORS || !entry->expand)
-        return refuse("its entry %zu lacks an operator or an expand function", number);
+        return refuse("its entry %zu lacks an operator or an expand function; write it as "
+                      "{.op = TUTTI_ALL_GATHER, .expand = all_gather}",
+                      number);
     const tutti_traits *traits = &tutti_operators[entry->op];
     if (entry->then && (traits->input_per_rank || traits->output_per_rank))
         return refuse("its %s has a second half, which only AllReduce, Broadcast and Reduce can",
@@ -120,9 +122,8 @@ static bool add_executors(tutti_plugin *plugin, const tutti_algorithm *algorithm
                                               add_executor(plugin, algorithm, true, true));
 }
 
-static uint64_t hash_sample(uint64_t hash, const tutti_algorithm *algorithm, int size)
+static uint64_t hash_sample(uint64_t hash, const tutti_algorithm *algorithm, tutti_shape shape)
 {
-    const tutti_shape shape = {.rank = 1, .size = size};
     tutti_script script;
 
     if (tutti_script_write(algorithm, &shape, &script) != TUTTI_OK)
@@ -130,6 +131,23 @@ static uint64_t hash_sample(uint64_t hash, const tutti_algorithm *algorithm, int
     hash = tutti_hash(hash, script.verbs.at, script.verbs.count * sizeof *script.verbs.at);
     hash = tutti_hash(hash, script.sources.at, script.sources.count * sizeof *script.sources.at);
     tutti_script_free(&script);
+    return hash;
+}
+
+/* Every process pays for this at its start, so what is installed gets only a glance. */
+static uint64_t hash_samples(uint64_t hash, const tutti_algorithm *algorithm, bool is_guest)
+{
+    static const int sizes[] = {2, 3, 4, 5, 6, 7, 8, 12, 16, 32};
+    const bool is_rooted = tutti_is_rooted(&tutti_operators[algorithm->op]);
+
+    hash = tutti_hash(hash, &algorithm->strict, sizeof algorithm->strict);
+    if (!is_guest)
+        return hash_sample(hash, algorithm, (tutti_shape){.rank = 1, .size = 6});
+    for (const int *size = sizes; size < sizes + TUTTI_COUNT(sizes); size++)
+        for (int root = 0; root <= is_rooted * (*size - 1); root += *size - 1)
+            for (int rank = 0; rank < *size; rank++)
+                hash = hash_sample(hash, algorithm,
+                                   (tutti_shape){.rank = rank, .size = *size, .root = root});
     return hash;
 }
 
@@ -142,8 +160,7 @@ static uint64_t fingerprint_of(const tutti_plugin *plugin, size_t listed)
     for (size_t i = 0; i < plugin->executors.count; i++)
         hash = tutti_hash_text(hash, plugin->executors.at[i].name);
     for (size_t i = 0; i < listed; i++)
-        hash = hash_sample(hash_sample(hash, &plugin->algorithms.at[i], 4),
-                           &plugin->algorithms.at[i], 6);
+        hash = hash_samples(hash, &plugin->algorithms.at[i], plugin->is_guest);
     (void)tutti_failure_raise(&users_latest);
     return hash;
 }
@@ -195,7 +212,10 @@ static tutti_status adopt(const tutti_family *family, const char *file, const tu
     if (!plugin)
         return tutti_fail_memory("a plugin");
 
-    *plugin = (tutti_plugin){.name = family->name, .file = strdup(file), .next = loaded};
+    *plugin = (tutti_plugin){.name = family->name,
+                             .file = strdup(file),
+                             .is_guest = !tutti_module_is_installed(file),
+                             .next = loaded};
     status = plugin->file ? read_family(plugin, family) : tutti_fail_memory("a plugin");
     if (status == TUTTI_OK) {
         *result = loaded = plugin;

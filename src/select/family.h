@@ -11,6 +11,7 @@
 typedef struct tutti_plugin {
     const char *name;
     char *file;
+    bool is_guest;        /* not installed, and so maybe still being written */
     uint64_t fingerprint; /* of names and sample schedules: two builds of one source agree */
     TUTTI_ARRAY(tutti_algorithm) algorithms;
     TUTTI_ARRAY(tutti_executor) executors; /* those of one algorithm are neighbours */

@@ -49,6 +49,19 @@ static tutti_status refuse(tutti_registry *registry, const char *name, size_t na
     return add_refusal(registry, name, name_length, sentence);
 }
 
+/* To replace what is installed is a use. Two guests of one name are a copy that was not renamed. */
+static void note_hidden(const tutti_plugin *hidden, const tutti_plugin *first)
+{
+    char text[TUTTI_MESSAGE_BYTES];
+
+    snprintf(text, sizeof text, "%.400s hides %.400s, whose family is also named %s", first->file,
+             hidden->file, hidden->name);
+    if (hidden->is_guest && hidden != first)
+        warn_once(text);
+    else
+        tutti_log(TUTTI_LOG_INFO, "%s", text);
+}
+
 static tutti_status insert(tutti_registry *registry, const tutti_plugin *plugin)
 {
     size_t place = 0;
@@ -56,7 +69,7 @@ static tutti_status insert(tutti_registry *registry, const tutti_plugin *plugin)
     for (size_t i = 0; i < registry->plugins.count; i++) {
         const int order = strcasecmp(registry->plugins.at[i]->name, plugin->name);
         if (order == 0) {
-            tutti_log(TUTTI_LOG_INFO, "%s hides %s", registry->plugins.at[i]->file, plugin->file);
+            note_hidden(plugin, registry->plugins.at[i]);
             return TUTTI_OK;
         }
         place += order < 0;
@@ -208,6 +221,11 @@ static tutti_status find_composite(const tutti_registry *registry, const char *w
 tutti_status tutti_registry_find(const tutti_registry *registry, const char *word,
                                  tutti_meaning *meaning)
 {
+    for (size_t i = 0; i < registry->plugins.count; i++) {
+        *meaning = (tutti_meaning){.plugin = registry->plugins.at[i]};
+        if (strcasecmp(word, meaning->plugin->name) == 0) /* before any looser reading */
+            return TUTTI_OK;
+    }
     for (size_t i = 0; i < TUTTI_COUNT(aliases); i++)
         if (strcasecmp(word, aliases[i].alias) == 0)
             word = aliases[i].family;

@@ -91,6 +91,7 @@ static tutti_status choose_as_forced(tutti_selector *selector, tutti_contest con
     const tutti_meaning *forced = &selector->forced[contest.op];
     tutti_menu *menu = selector->menus[contest.op];
 
+    contest.is_forced = true;
     contest.only = forced->executor;
     tutti_contest_enter(&contest, forced->plugin);
     const tutti_status status = tutti_contest_decide(&contest, choice);

@@ -49,7 +49,15 @@ static void broadcast(tutti_schedule *s, const tutti_shape *shape)
     }
 }
 
+static void brittle(tutti_schedule *s, const tutti_shape *shape)
+{
+    if (shape->size == 200)
+        __builtin_trap();
+    sound(s, shape);
+}
+
 TUTTI_FAMILY("Flawed", {TUTTI_ALL_GATHER, .expand = sound},
              {TUTTI_ALL_GATHER, .expand = stuck, .variant = "Stuck"},
              {TUTTI_ALL_GATHER, .expand = picky, .variant = "Picky"},
+             {TUTTI_ALL_GATHER, .expand = brittle, .variant = "Brittle"},
              {TUTTI_BROADCAST, .expand = broadcast});

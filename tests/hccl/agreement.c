@@ -32,6 +32,16 @@ static void plugin_is_shared(rank *self)
     expect_success(HcclCommDestroy(self->comm));
 }
 
+static void flawed_plugin_is_passed_over(rank *self)
+{
+    set_variable(self);
+    self->comm = join(self, NULL);
+    run(self, call_with_blocks(&operations[REDUCE_SCATTER], self, KIB));
+    run(self, call_with_blocks(&operations[ALL_REDUCE], self, KIB));
+    expect(find_logged("guest.so runs only if it is forced"));
+    expect_success(HcclCommDestroy(self->comm));
+}
+
 static void plugin_is_dropped(rank *self)
 {
     const difference *given = self->subject;
@@ -104,6 +114,8 @@ static void test_plugins(void)
     test_job(job_with(plugin_is_shared, &(difference){path, old, old}),
              "a plugin that all ranks have can be forced");
     test_job(job_with(plugin_is_shared, &(difference){path, new, new}), "so can its other version");
+    test_job(job_with(flawed_plugin_is_passed_over, &(difference){path, old, old}),
+             "an algorithm that would fail its check is not chosen, however cheap");
     test_job(job_with(plugin_is_dropped, &(difference){path, old, NULL}),
              "a plugin that one rank lacks is dropped on all");
     test_job(job_with(plugin_is_dropped, &(difference){path, NULL, old}),
