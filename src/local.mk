@@ -18,9 +18,10 @@ lib_libcore_la_SOURCES += \
 	%D%/net/address.c %D%/net/address.h \
 	%D%/net/conduit.c %D%/net/conduit.h \
 	%D%/net/grapevine.c %D%/net/grapevine.h \
+	%D%/net/descriptors.c %D%/net/descriptors.h \
 	%D%/net/handshake.c %D%/net/handshake.h \
 	%D%/net/interface.c %D%/net/interface.h \
-	%D%/net/whitelist.c \
+	%D%/net/whitelist.c %D%/net/whitelist.h \
 	%D%/net/wire.c %D%/net/wire.h \
 	%D%/net/switchboard.c %D%/net/switchboard.h \
 	%D%/net/local.c %D%/net/local.h
@@ -61,6 +62,7 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/run.c %D%/engine/run.h \
 	%D%/engine/signature.c %D%/engine/signature.h \
 	%D%/engine/sprint.c %D%/engine/sprint.h \
+	%D%/engine/trace.c %D%/engine/trace.h \
 	%D%/engine/transfer.c %D%/engine/transfer.h
 
 lib_libcore_la_SOURCES += \
@@ -76,6 +78,7 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/card.c %D%/comm/card.h \
 	%D%/comm/comm.c %D%/comm/comm.h \
 	%D%/comm/doors.c %D%/comm/doors.h \
+	%D%/comm/graph.c %D%/comm/graph.h \
 	%D%/comm/join.c %D%/comm/join.h \
 	%D%/comm/launcher.c %D%/comm/launcher_plugin.h \
 	%D%/comm/meeting.c %D%/comm/meeting.h \
@@ -102,11 +105,13 @@ lib_libcore_la_SOURCES += \
 	%D%/api/acl_event.c \
 	%D%/api/acl_init.c \
 	%D%/api/acl_memory.c \
+	%D%/api/acl_prof.c \
 	%D%/api/acl_stream.c \
 	%D%/api/hccl_check.c %D%/api/hccl_check.h \
 	%D%/api/hccl_collective.c %D%/api/hccl_collective.h \
 	%D%/api/hccl_create.c \
 	%D%/api/hccl_error.c \
+	%D%/api/hccl_graph.c \
 	%D%/api/hccl_group.c %D%/api/hccl_group.h \
 	%D%/api/hccl_launch.c %D%/api/hccl_launch.h \
 	%D%/api/hccl_query.c \

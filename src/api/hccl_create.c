@@ -8,6 +8,7 @@
 
 #include <tutti/tutti.h>
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #define NO_SUB_COMM UINT64_C(0xFFFFFFFF)
@@ -22,12 +23,14 @@ HcclResult HcclGetRootInfo(HcclRootInfo *rootInfo)
     return status == TUTTI_OK ? tutti_root_info_make(rootInfo) : status;
 }
 
-static tutti_status join(const tutti_venue *venue, int rank, int size, const HcclCommConfig *config,
+static tutti_status join(tutti_venue *venue, int rank, int size, const HcclCommConfig *config,
                          HcclComm *comm)
 {
     tutti_joining *joining;
     tutti_status status = tutti_group_is_open() ? tutti_group_expect_joining() : TUTTI_OK;
 
+    if (status == TUTTI_OK)
+        status = tutti_table_rehearse(venue);
     if (status == TUTTI_OK)
         status = tutti_join_begin(venue, rank, size, config, &joining);
     if (status != TUTTI_OK)
@@ -107,17 +110,25 @@ HcclResult HcclCommInitClusterInfoConfig(const char *clusterInfo, uint32_t rank,
     return config ? join_table(clusterInfo, rank, config, comm) : tutti_fail_null("config");
 }
 
-HcclResult tutti_comm_init(HcclComm *comm)
+static tutti_status join_launcher(HcclComm *comm)
 {
     tutti_venue venue;
     int rank, size;
 
+    const tutti_status status = tutti_launcher_read(&venue, &rank, &size);
+    return status == TUTTI_OK ? join(&venue, rank, size, NULL, comm) : status;
+}
+
+HcclResult tutti_comm_init(HcclComm *comm)
+{
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+
     if (!comm)
         return tutti_fail_null("comm");
-    tutti_status status = tutti_launcher_read(&venue, &rank, &size);
-    if (status == TUTTI_OK)
-        status = tutti_table_rehearse(rank, size, &venue);
-    return status == TUTTI_OK ? join(&venue, rank, size, NULL, comm) : status;
+    pthread_mutex_lock(&one_at_a_time);
+    const tutti_status status = join_launcher(comm);
+    pthread_mutex_unlock(&one_at_a_time);
+    return status;
 }
 
 /* Each entry must be below `limit`, and none may come twice. */

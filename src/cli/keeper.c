@@ -37,14 +37,14 @@ static void end_job(keeper *k, int status, int signal_number)
     alarm(GRACE_SECONDS);
 }
 
-static void name_failure(int rank, pid_t pid, int status)
+static void name_failure(int rank, pid_t pid, int status, const char *outcome)
 {
     if (WIFSIGNALED(status))
-        warnx("rank %d (pid %d) was killed by signal %d (%s); ending the job", rank, pid,
-              WTERMSIG(status), strsignal(WTERMSIG(status)));
+        warnx("rank %d (pid %d) was killed by signal %d (%s); %s", rank, pid,
+              WTERMSIG(status), strsignal(WTERMSIG(status)), outcome);
     else
-        warnx("rank %d (pid %d) exited with status %d; ending the job", rank, pid,
-              WEXITSTATUS(status));
+        warnx("rank %d (pid %d) exited with status %d; %s", rank, pid,
+              WEXITSTATUS(status), outcome);
 }
 
 static void note_exit(keeper *k, pid_t pid, int status)
@@ -57,12 +57,11 @@ static void note_exit(keeper *k, pid_t pid, int status)
 
     k->pids[rank] = 0;
     k->running--;
-    if (status != 0 && !k->ending) {
-        name_failure(rank, pid, status);
+    const bool goes_on = k->running && (status == 0 || k->job->keeps_going);
+    if (status != 0 && !k->ending)
+        name_failure(rank, pid, status, goes_on ? "the others go on" : "ending the job");
+    if (!goes_on)
         end_job(k, cli_exit_status(status), SIGTERM);
-    }
-    if (k->running == 0)
-        end_job(k, EXIT_SUCCESS, 0);
 }
 
 /* Collects the children that have ended, and returns whether any are left. The one that raised

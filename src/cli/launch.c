@@ -42,7 +42,7 @@ static int await_keeper(pid_t keeper, const sigset_t *watched, int *received)
     return cli_exit_status(status);
 }
 
-static int launch(cli_job job)
+int cli_launch_job(cli_job job)
 {
     int received = 0;
 
@@ -66,12 +66,7 @@ static int launch(cli_job job)
 
 int cli_launch(int ranks, cli_bind bind, char **command)
 {
-    return launch((cli_job){.ranks = ranks, .bind = bind, .command = command});
-}
-
-int cli_rehearse(const char *table, int ranks, cli_bind bind, char **command)
-{
-    return launch((cli_job){.ranks = ranks, .bind = bind, .command = command, .table = table});
+    return cli_launch_job((cli_job){.ranks = ranks, .bind = bind, .command = command});
 }
 
 int cli_launch_self(int ranks, cli_bind bind, int count, char **arguments)

@@ -26,7 +26,9 @@ bin_tutti_SOURCES = \
 	%D%/explain.c \
 	%D%/hosts.c %D%/hosts.h \
 	%D%/listing.c %D%/listing.h \
+	%D%/status.c \
 	%D%/subject.c %D%/subject.h \
+	%D%/survey.c %D%/survey.h \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 bin_tutti_LDADD = $(TOOL_LIBS) $(JANSSON_LIBS)

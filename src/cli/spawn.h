@@ -10,6 +10,7 @@
 typedef struct cli_job {
     int ranks;
     cli_bind bind;
+    bool keeps_going; /* when a rank fails */
     char **command;
     const char *table; /* the rank table that it rehearses, or NULL */
     pid_t launcher;

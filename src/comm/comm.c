@@ -155,10 +155,12 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     comm->last_algorithm = "";
     comm->patience = options->patience;
     spec->engine.name = comm->name;
+    spec->engine.job_rank = spec->parent ? spec->parent->engine->spec.job_rank : comm->rank;
     spec->engine.alarm = tutti_watch_alarm;
     spec->engine.namer = tutti_executor_name;
     spec->engine.timeout = options->exec_timeout;
     comm->roster = spec->roster;
+    comm->graph = NULL;
     spec->engine.routes = comm->roster.routes;
     if (!comm->roster.network)
         spec->engine.lane.network = NULL;
@@ -190,6 +192,7 @@ static void forget_ranks(tutti_comm *comm)
     comm->former_watch = NULL;
     free(comm->departed.at);
     memset(&comm->departed, 0, sizeof comm->departed);
+    free(comm->graph);
 }
 
 tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)

@@ -32,6 +32,7 @@ typedef struct tutti_comm {
     tutti_watch *watch; /* NULL while it is suspended */
     tutti_patience patience;
     tutti_roster roster;
+    struct tutti_graph *graph; /* NULL until it is asked for */
     tutti_selector selector;
     tutti_memo memos[TUTTI_OPERATORS];
     const char *last_algorithm;

@@ -1,6 +1,7 @@
 #include "comm/join.h"
 
 #include "base/hash.h"
+#include "net/descriptors.h"
 #include "net/switchboard.h"
 #include "stream/device.h"
 
@@ -13,7 +14,10 @@ struct tutti_joining {
     tutti_comm_spec spec;
     tutti_options options;
     tutti_arrival arrival;
+    tutti_venue venue;
     tutti_visit visit;
+    bool has_set_out;
+    tutti_failure journey;
     tutti_card *cards;
     tutti_offer offer;
 };
@@ -65,6 +69,7 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
 {
     tutti_card *card = &j->arrival.card;
     const bool has_local = count_networks(&j->offer) < j->offer.count;
+    const bool may_need_network = !has_local || (venue && j->arrival.size > 1);
     tutti_secret secret = venue ? venue->secret : (tutti_secret){0};
     tutti_switchboard *board = NULL;
     bool is_everywhere = false;
@@ -72,7 +77,10 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
 
     if (!venue && getentropy(&secret, sizeof secret) != 0)
         return tutti_fail_system("get random numbers");
-    if (count_networks(&j->offer) && (!has_local || (venue && j->arrival.size > 1)))
+    j->spec.engine.lane.rdma = j->options.rdma;
+    if (may_need_network)
+        tutti_transports_probe(&j->spec.engine.lane, &j->offer);
+    if (may_need_network && count_networks(&j->offer))
         status = tutti_switchboard_open(settings, &secret, &board, &card->ip, &is_everywhere);
     if (status == HCCL_E_PARA || (status != TUTTI_OK && !has_local))
         return status;
@@ -85,12 +93,23 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
         tutti_switchboard_widen(board, settings, &card->ip, card->detours, TUTTI_MOST_DETOURS);
     tutti_whereabouts_find(settings, venue && venue->is_placed ? &venue->place : NULL, &j->offer,
                            &card->where);
+    card->where.device = j->spec.device;
     card->where.listens_everywhere = card->ip_is_guess = is_everywhere;
+    card->ip_family = (uint8_t)settings->socket_family;
     if (is_everywhere && venue && tutti_ip_is_set(&venue->own_address)) {
         memcpy(card->ip.bytes, venue->own_address.bytes, sizeof card->ip.bytes);
         card->ip_is_guess = false;
     }
     return TUTTI_OK;
+}
+
+static tutti_status start_tracing(const char *folder)
+{
+    const tutti_status status = tutti_trace_open(TUTTI_BY_SETTING, folder);
+
+    if (status == TUTTI_OK)
+        tutti_trace_switch(TUTTI_BY_SETTING, true);
+    return status;
 }
 
 /* Does all that needs no other rank. */
@@ -103,6 +122,8 @@ static tutti_status prepare(tutti_joining *j, const tutti_venue *venue,
     tutti_status status = tutti_settings_read(&settings);
     if (status == TUTTI_OK)
         status = tutti_options_read(config, &settings, &j->options);
+    if (status == TUTTI_OK && *settings.trace_folder)
+        status = start_tracing(settings.trace_folder);
     if (status == TUTTI_OK)
         status = tutti_kernels_find(settings.isa, &j->spec.engine.kernels);
     if (status == TUTTI_OK)
@@ -177,28 +198,55 @@ static tutti_status create(tutti_comm_spec spec, const tutti_registry *registry,
     return status;
 }
 
+void tutti_join_arrive(tutti_joining *j)
+{
+    if (!j->has_set_out)
+        tutti_failure_keep(&j->journey, tutti_visit_begin(&j->visit, &j->venue, &j->arrival));
+    j->has_set_out = true;
+}
+
+static tutti_status set_out(tutti_joining *j, const tutti_venue *venue)
+{
+    j->venue = *venue;
+    if (venue->is_host || venue->opens_on_demand || venue->was_opened)
+        tutti_join_arrive(j);
+
+    const tutti_status status = j->journey.status;
+    if (status != TUTTI_OK)
+        discard(j);
+    return status;
+}
+
 tutti_status tutti_join_begin(const tutti_venue *venue, int rank, int size,
                               const HcclCommConfig *config, tutti_joining **joining)
 {
-    tutti_status status = start(venue, rank, size, config, joining);
-    if (status != TUTTI_OK)
-        return status;
+    const tutti_speaker speaker = {.rank = rank};
 
-    status = tutti_visit_begin(&(*joining)->visit, venue, &(*joining)->arrival);
-    if (status != TUTTI_OK)
-        discard(*joining);
+    tutti_log_speak_as(&speaker);
+    tutti_descriptors_provide(size);
+    tutti_status status = start(venue, rank, size, config, joining);
+    if (status == TUTTI_OK)
+        status = set_out(*joining, venue);
+    tutti_log_speak_as(NULL);
     return status;
 }
 
 tutti_status tutti_join_end(tutti_joining *j, HcclComm *handle)
 {
-    tutti_status status = tutti_visit_end(&j->visit, j->cards, j->spec.engine.lane.id);
+    const tutti_speaker speaker = {.rank = j->arrival.rank};
+
+    tutti_log_speak_as(&speaker);
+    tutti_join_arrive(j);
+    tutti_status status = j->journey.status == TUTTI_OK
+                              ? tutti_visit_end(&j->visit, j->cards, j->spec.engine.lane.id)
+                              : tutti_failure_raise(&j->journey);
 
     if (status == TUTTI_OK)
         status = agree(j);
     if (status == TUTTI_OK)
         status = create(j->spec, &j->spec.registry, &j->spec.roster, NULL, handle);
     discard(j);
+    tutti_log_speak_as(NULL);
     return status;
 }
 
@@ -230,8 +278,10 @@ tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles)
     if (status != TUTTI_OK)
         return status;
 
-    for (int rank = 0; rank < size; rank++)
+    for (int rank = 0; rank < size; rank++) {
         j->cards[rank] = j->arrival.card;
+        j->cards[rank].where.device = devices[rank];
+    }
     if (getentropy(j->spec.engine.lane.id, sizeof j->spec.engine.lane.id) != 0)
         status = tutti_fail_system("get random numbers");
     if (status == TUTTI_OK)
@@ -295,6 +345,7 @@ static tutti_comm_spec spec_of_part(const tutti_comm *parent, uint64_t id, int s
     spec.engine.lane.rank = rank;
     spec.engine.lane.size = size;
     spec.engine.lane.most_bytes = (size_t)options->buffer_mib << 20;
+    spec.engine.lane.rdma = options->rdma;
     return spec;
 }
 
@@ -327,6 +378,7 @@ tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *memb
         .mode = parent->selector.mode,
         .exec_timeout = engine->timeout,
         .patience = parent->patience,
+        .rdma = engine->lane.rdma,
     };
     int rank = 0;
 

@@ -31,12 +31,12 @@ typedef struct tutti_venue {
     /* What a rank table says of this rank. Otherwise zeros, and the rank finds out for itself. */
     bool is_placed;
     tutti_place place;
-    tutti_ip own_address; /* at which other hosts reach it; maybe none, and maybe without a port */
+    tutti_ip own_address; /* at which other hosts reach it; maybe none, and with no port */
     uint64_t table;       /* a hash of the table's meaning, which all ranks must share */
 } tutti_venue;
 
 /* Changes with any of these messages, the card, or the layout of shared memory. */
-#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000002)
+#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000003)
 
 /* The purpose that a guest states in the handshake. */
 typedef struct tutti_dialect {
@@ -69,6 +69,7 @@ tutti_status tutti_meeting_open_anywhere(tutti_venue *venue);
  * everybody's. */
 typedef struct tutti_visit {
     int socket, size;
+    tutti_ip host; /* where it has reached the meeting, if that is on another host */
     tutti_time deadline;
 } tutti_visit;
 

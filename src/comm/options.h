@@ -4,6 +4,8 @@
 
 #include "base/settings.h"
 
+#include <tutti/transport.h>
+
 typedef struct tutti_patience {
     tutti_time warning; /* a wait this long is logged */
     tutti_time silence; /* a host that does not answer is given up within this */
@@ -18,6 +20,7 @@ typedef struct tutti_options {
     tutti_mode mode;
     tutti_time exec_timeout;
     tutti_patience patience;
+    tutti_rdma_options rdma;
 } tutti_options;
 
 /* The config may be NULL, or of an older or a newer version. */

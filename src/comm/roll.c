@@ -10,7 +10,8 @@ bool tutti_arrival_is_sound(const tutti_arrival *guest)
 {
     return guest->version == TUTTI_MEETING_VERSION && guest->size <= TUTTI_MOST_RANKS &&
            guest->rank >= 0 && guest->rank < guest->size && guest->patience >= 0 &&
-           (guest->patience == TUTTI_FOREVER || guest->patience <= INT32_MAX * TUTTI_SECOND);
+           (guest->patience == TUTTI_FOREVER || guest->patience <= INT32_MAX * TUTTI_SECOND) &&
+           tutti_card_is_sound(&guest->card);
 }
 
 static tutti_status expect(tutti_roll *roll, const tutti_arrival *first)
@@ -81,9 +82,10 @@ static tutti_status name_absentees(const tutti_roll *roll)
     }
     return tutti_fail_quietly(HCCL_E_TIMEOUT,
                               "only %d of %d ranks joined within %g s; missing: %s; see that all "
-                              "were started and got the same root info or settings, or raise "
+                              "were started and got the same %s and settings, or raise "
                               "HCCL_CONNECT_TIMEOUT",
-                              roll->arrived, roll->size, tutti_seconds(roll->patience), list);
+                              roll->arrived, roll->size, tutti_seconds(roll->patience), list,
+                              roll->table ? "rank table" : "root info");
 }
 
 tutti_status tutti_roll_judge(const tutti_roll *roll, tutti_time now)

@@ -60,12 +60,14 @@ static tutti_status make_room(tutti_roster *roster, int size)
 {
     *roster = (tutti_roster){
         .places = calloc((size_t)size, sizeof *roster->places),
+        .devices = calloc((size_t)size, sizeof *roster->devices),
         .ips = calloc((size_t)size, sizeof *roster->ips),
         .routes = calloc((size_t)size, sizeof *roster->routes),
         .people = calloc((size_t)size, sizeof *roster->people),
     };
-    return roster->places && roster->ips && roster->routes && roster->people ? TUTTI_OK
-                                                           : tutti_fail_memory("a communicator");
+    return roster->places && roster->devices && roster->ips && roster->routes && roster->people
+               ? TUTTI_OK
+               : tutti_fail_memory("a communicator");
 }
 
 static bool offers(const tutti_card *card, uint64_t transport)
@@ -76,17 +78,25 @@ static bool offers(const tutti_card *card, uint64_t transport)
     return false;
 }
 
+/* The size, if there is none. */
+static int first_without(const tutti_card *cards, int size, uint64_t transport)
+{
+    int rank = 0;
+
+    while (rank < size && offers(&cards[rank], transport))
+        rank++;
+    return rank;
+}
+
 /* In the order of rank 0's offer, as the others' may differ. */
 static const tutti_transport *find_common(const tutti_card *cards, int size,
                                           const tutti_offer *offer, bool is_network)
 {
     for (int i = 0; i < TUTTI_MOST_TRANSPORTS; i++) {
         const uint64_t wanted = cards[0].where.transports[i];
-        int rank = 0;
+        const bool is_common = first_without(cards, size, wanted) == size;
 
-        while (rank < size && offers(&cards[rank], wanted))
-            rank++;
-        for (int k = 0; rank == size && k < offer->count; k++)
+        for (int k = 0; is_common && k < offer->count; k++)
             if (hash_of(offer->transports[k]) == wanted &&
                 offer->transports[k]->is_network == is_network)
                 return offer->transports[k];
@@ -128,6 +138,63 @@ static tutti_person person_of(const tutti_card *own, const tutti_card *peer)
     return person;
 }
 
+static tutti_status explain_gap(const tutti_roster *roster, const tutti_card *cards, int size,
+                                int rank, int peer, const tutti_offer *offer)
+{
+    static const char cure[] = "allow tcp in TUTTI_TRANSPORTS on every rank";
+
+    if (offer->withdrawn)
+        return tutti_fail(HCCL_E_NOT_SUPPORT, "rank %d cannot use %s, as %s; mend that, or %s",
+                          rank, offer->withdrawn->name, offer->reason.text, cure);
+    for (int i = 0; i < offer->count; i++)
+        if (offer->transports[i]->is_network)
+            return tutti_fail(
+                HCCL_E_NOT_SUPPORT,
+                "no transport joins rank %d to rank %d, as rank %d does not offer %s; "
+                "its own output may say why, or else %s",
+                rank, peer, first_without(cards, size, hash_of(offer->transports[i])),
+                offer->transports[i]->name, cure);
+    return tutti_fail(HCCL_E_NOT_SUPPORT,
+                      "no transport that all ranks offer joins rank %d to rank %d%s; %s, and see "
+                      "that each can listen",
+                      rank, peer, roster->local ? ", which is on another host" : "", cure);
+}
+
+/* One rank speaks for all, and only for its first communicator. */
+static void explain_fallback(const tutti_roster *roster, const tutti_card *cards, int size,
+                             int rank, const tutti_offer *offer)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+
+    if (offer->withdrawn && first_without(cards, size, hash_of(offer->withdrawn)) == rank &&
+        !atomic_flag_test_and_set(&has_warned))
+        tutti_log(TUTTI_LOG_WARN,
+                  "all ranks use %s, and not %s: rank %d cannot, as %s; to choose so, leave %s out "
+                  "of TUTTI_TRANSPORTS",
+                  roster->network->name, offer->withdrawn->name, rank, offer->reason.text,
+                  offer->withdrawn->name);
+}
+
+/* The first rank of each machine speaks for it, and only for its first communicator. */
+static void explain_containers(const tutti_roster *roster, const tutti_card *cards, int size,
+                               int rank)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    const tutti_whereabouts *own = &cards[rank].where;
+
+    for (int peer = 0; roster->local && peer < size; peer++) {
+        if (cards[peer].where.kernel != own->kernel)
+            continue;
+        if (peer < rank)
+            return;
+        if (cards[peer].where.network != own->network && !atomic_flag_test_and_set(&has_warned))
+            tutti_log(TUTTI_LOG_WARN,
+                      "ranks %d and %d share a machine, but talk by %s, as they are in different "
+                      "network namespaces; for shared memory, give their containers the same one",
+                      rank, peer, roster->network->name);
+    }
+}
+
 tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, int size, int rank,
                                const tutti_offer *offer)
 {
@@ -140,18 +207,20 @@ tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, in
     roster->network = find_common(cards, size, offer, true);
     for (int peer = 0; peer < size; peer++) {
         roster->places[peer] = cards[peer].where.place;
+        roster->devices[peer] = cards[peer].where.device;
         roster->ips[peer] = cards[peer].ip;
         roster->people[peer] = person_of(&cards[rank], &cards[peer]);
         roster->routes[peer] = route_to(roster, &cards[rank], &cards[peer]);
         if (!roster->routes[peer].transport)
-            return tutti_fail(HCCL_E_NOT_SUPPORT,
-                              "no transport that all ranks offer joins rank %d to rank %d%s; allow "
-                              "tcp in TUTTI_TRANSPORTS on every rank, and see that each can listen",
-                              rank, peer, roster->local ? ", which is on another host" : "");
+            return explain_gap(roster, cards, size, rank, peer, offer);
         needs_network |= roster->routes[peer].transport->is_network;
     }
-    if (!needs_network)
+    if (needs_network) {
+        explain_fallback(roster, cards, size, rank, offer);
+        explain_containers(roster, cards, size, rank);
+    } else {
         roster->network = NULL;
+    }
     return TUTTI_OK;
 }
 
@@ -164,6 +233,7 @@ tutti_status tutti_roster_copy(tutti_roster *copy, const tutti_roster *roster,
     for (int i = 0; status == TUTTI_OK && i < size; i++) {
         const uint32_t member = members ? members[i] : (uint32_t)i;
         copy->places[i] = roster->places[member];
+        copy->devices[i] = roster->devices[member];
         copy->ips[i] = roster->ips[member];
         copy->routes[i] = roster->routes[member];
         copy->people[i] = roster->people[member];
@@ -176,6 +246,7 @@ tutti_status tutti_roster_copy(tutti_roster *copy, const tutti_roster *roster,
 void tutti_roster_free(tutti_roster *roster)
 {
     free(roster->places);
+    free(roster->devices);
     free(roster->ips);
     free(roster->routes);
     free(roster->people);

@@ -26,12 +26,14 @@ typedef struct tutti_whereabouts {
     tutti_address local;
     tutti_person person;
     uint64_t transports[TUTTI_MOST_TRANSPORTS]; /* hashes of their names */
-    bool listens_everywhere;
+    int32_t device;
+    uint8_t listens_everywhere; /* no bool, as any byte may come off the wire */
 } tutti_whereabouts;
 
 /* Each array has an entry for each rank. A zeroed one is empty. */
 typedef struct tutti_roster {
     tutti_place *places;
+    int *devices;
     tutti_ip *ips;
     tutti_route *routes;
     tutti_person *people;

@@ -14,6 +14,7 @@ void tutti_collective_issue(tutti_engine *engine, const tutti_job *job, tutti_co
     task->ticket = engine->calls.issued++;
     task->has_started = false;
     task->input_copy = NULL;
+    task->traced_since = 0;
     task->stall = (tutti_stall){0};
 }
 
@@ -22,17 +23,20 @@ void tutti_collective_detach(tutti_collective *task)
     tutti_engine_hold(task->engine);
 }
 
-static void free_memory(const tutti_collective *task)
+static void conclude(const tutti_collective *task, tutti_status status)
 {
+    if (task->traced_since)
+        tutti_engine_trace(task->engine, &task->job.signature, task->job.executor->name,
+                           task->traced_since, status);
     if (task->input_copy || task->job.blocks) {
         free(task->input_copy);
         free(task->job.blocks);
     }
 }
 
-static void finish(const tutti_collective *task)
+static void finish(const tutti_collective *task, tutti_status status)
 {
-    free_memory(task);
+    conclude(task, status);
     tutti_engine_release(task->engine);
 }
 
@@ -66,6 +70,7 @@ static char *copy_input(tutti_job *job, int ranks)
 static tutti_status start(tutti_collective *task)
 {
     task->has_started = true;
+    task->traced_since = tutti_trace_begin();
     if (task->job.bytes_to_copy) {
         task->input_copy = copy_input(&task->job, task->engine->run.channel->spec.size);
         if (!task->input_copy)
@@ -103,7 +108,7 @@ bool tutti_collective_try(tutti_collective *task)
 
     if (take_turn(task, &status) != TUTTI_FINISHED || status != TUTTI_OK)
         return false;
-    free_memory(task);
+    conclude(task, TUTTI_OK);
     return true;
 }
 
@@ -113,7 +118,7 @@ static tutti_progress advance(void *task, tutti_status *status)
 
     if (*status == TUTTI_OK && progress != TUTTI_FINISHED)
         return progress;
-    finish(task);
+    finish(task, *status);
     return TUTTI_FINISHED;
 }
 
@@ -122,7 +127,7 @@ static void cancel(void *argument)
     tutti_collective *task = argument;
 
     tutti_engine_cancel(task->engine, &task->job.signature);
-    finish(task);
+    finish(task, HCCL_E_SUSPENDING);
 }
 
 const tutti_task_kind tutti_collective_kind = {advance, cancel};

@@ -11,6 +11,7 @@ typedef struct tutti_collective {
     bool has_started;
     char *input_copy;
     tutti_stall stall;
+    tutti_time traced_since;
 } tutti_collective;
 
 extern const tutti_task_kind tutti_collective_kind;

@@ -9,6 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A job that has waited this long may be killed, and its last calls are the ones to see. */
+#define TRACE_LAG (100 * TUTTI_MILLISECOND)
+
 static void init_lane(const tutti_engine *engine, tutti_lane *lane, uint64_t number)
 {
     tutti_lane_spec own = engine->spec.lane;
@@ -70,6 +73,7 @@ void tutti_engine_release(tutti_engine *engine)
 {
     if (atomic_fetch_sub_explicit(&engine->users, 1, memory_order_acq_rel) > 1)
         return;
+    tutti_trace_flush();
     tutti_channel_close(&engine->collectives.channel);
     tutti_channel_close(&engine->transfers.channel);
     tutti_switchboard_release(engine->spec.lane.network);
@@ -135,6 +139,8 @@ static void endure(const tutti_engine *engine, tutti_lane *lane, const tutti_sig
     if (!stall->is_long || peer == TUTTI_NOBODY)
         return;
 
+    if (now - stall->since > TRACE_LAG)
+        tutti_trace_flush();
     tutti_record_wait(lane->record, &(tutti_wait_note){stall->since, peer, *signature});
     if (stall->deserted == &channel->ports[peer]) {
         tutti_report_quietly("rank %d awaits rank %d in call %" PRIu32 " (%s) of communicator "
@@ -195,6 +201,14 @@ tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti
     channel->has_waited_long = stall->is_long;
     tutti_unlock(&lane->lock);
     return TUTTI_OK;
+}
+
+void tutti_engine_trace(const tutti_engine *engine, const tutti_signature *call,
+                        const char *executor, tutti_time start, tutti_status status)
+{
+    tutti_trace_add(&(tutti_traced_call){engine->name, engine->spec.lane.id[0],
+                                         engine->spec.job_rank, executor, *call, start, tutti_now(),
+                                         status});
 }
 
 void tutti_engine_cancel(tutti_engine *engine, const tutti_signature *signature)

@@ -10,6 +10,7 @@
 #include "base/lock.h"
 #include "engine/recorder.h"
 #include "engine/run.h"
+#include "engine/trace.h"
 #include "plan/cache.h"
 
 struct tutti_engine;
@@ -22,6 +23,7 @@ typedef void tutti_alarm(struct tutti_engine *engine, tutti_status status,
 
 typedef struct tutti_engine_spec {
     const char *name;
+    int job_rank; /* for traces */
     tutti_alarm *alarm;
     tutti_lane_spec lane;      /* the lanes' ids are made from this one */
     const tutti_route *routes; /* by rank */
@@ -102,6 +104,10 @@ static inline void tutti_engine_count_call(tutti_engine *engine, tutti_signature
     call->sequence = (uint32_t)atomic_load_explicit(&record->issued, memory_order_relaxed) + 1;
     tutti_record_call(record, call);
 }
+
+/* For a call that has ended, if tutti_trace_begin gave it a start. */
+void tutti_engine_trace(const tutti_engine *engine, const tutti_signature *call,
+                        const char *executor, tutti_time start, tutti_status status);
 
 /* For a task that its stream discards: the peers will miss it, so this raises the alarm. */
 void tutti_engine_cancel(tutti_engine *engine, const tutti_signature *signature);

@@ -58,6 +58,31 @@ static const char *type_name(const tutti_signature *s)
     return type ? type->name : NULL;
 }
 
+tutti_call_words tutti_signature_in_words(const tutti_signature *s)
+{
+    const tutti_traits *traits = s->op < TUTTI_OPERATORS ? &tutti_operators[s->op] : NULL;
+    const char *type = type_name(s) ? type_name(s) : "?";
+    char amount[48] = "", root[24] = "";
+    tutti_call_words words;
+
+    if (!s->count)
+        snprintf(amount, sizeof amount, " of nothing");
+    else if (!traits || (!traits->uneven && s->op != TUTTI_BARRIER))
+        snprintf(amount, sizeof amount, " of %" PRIu64 " %s", s->count, type);
+
+    if (!traits) {
+        snprintf(words.text, sizeof words.text, "%s%s %s rank %" PRIu32,
+                 s->reduction ? "Send" : "Recv", amount, s->reduction ? "to" : "from", s->root);
+        return words;
+    }
+    const bool reduces = traits->reduces && s->count && s->op != TUTTI_BARRIER;
+    if (tutti_is_rooted(traits) && s->count)
+        snprintf(root, sizeof root, ", root %" PRIu32, s->root);
+    snprintf(words.text, sizeof words.text, "%s%s%s%s%s", traits->name, amount, reduces ? ", " : "",
+             reduces ? tutti_reduction_name((HcclReduceOp)s->reduction) : "", root);
+    return words;
+}
+
 static difference in_counts(const tutti_signature *a, const tutti_signature *b)
 {
     if (a->op >= TUTTI_OPERATORS || !tutti_operators[a->op].uneven)

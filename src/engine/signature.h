@@ -34,6 +34,13 @@ tutti_signature tutti_signature_of(const tutti_tag *tag);
 /* "AllReduce", "Send or Recv". */
 const char *tutti_signature_operator(const tutti_signature *s);
 
+typedef struct tutti_call_words {
+    char text[128];
+} tutti_call_words;
+
+/* "Reduce of 100 fp32, sum, root 2". A transfer must be as the flight recorder has it. */
+tutti_call_words tutti_signature_in_words(const tutti_signature *s);
+
 typedef const char *tutti_executor_namer(uint32_t id); /* NULL if it knows none */
 
 /* Whether two ranks' records of one call differ. An empty call has a count of 0. */

@@ -15,6 +15,15 @@ static tutti_signature signature_of(const tutti_transfer *task)
                              .type = (uint8_t)task->type};
 }
 
+static tutti_signature signature_to_record(const tutti_transfer *task)
+{
+    tutti_signature signature = signature_of(task);
+
+    signature.root = (uint32_t)task->peer;
+    signature.reduction = task->sends;
+    return signature;
+}
+
 void tutti_transfer_issue(tutti_engine *engine, tutti_transfer *task)
 {
     tutti_engine_hold(engine);
@@ -23,10 +32,9 @@ void tutti_transfer_issue(tutti_engine *engine, tutti_transfer *task)
     task->bytes = task->count * tutti_type_of(task->type)->bytes;
     task->done = 0;
     task->stall = (tutti_stall){0};
+    task->traced_since = 0;
 
-    tutti_signature recorded = signature_of(task);
-    recorded.root = (uint32_t)task->peer;
-    recorded.reduction = task->sends;
+    const tutti_signature recorded = signature_to_record(task);
     tutti_record_call(engine->transfers.record, &recorded);
 }
 
@@ -84,8 +92,12 @@ static tutti_progress move(tutti_transfer *task, tutti_channel *channel, const t
     return task->done > before ? TUTTI_MOVED : TUTTI_STALLED;
 }
 
-static tutti_progress finish(tutti_transfer *task)
+static tutti_progress finish(tutti_transfer *task, tutti_status status)
 {
+    if (task->traced_since) {
+        const tutti_signature recorded = signature_to_record(task);
+        tutti_engine_trace(task->engine, &recorded, NULL, task->traced_since, status);
+    }
     tutti_engine_release(task->engine);
     return TUTTI_FINISHED;
 }
@@ -98,8 +110,10 @@ static tutti_progress advance(void *argument, tutti_status *status)
 
     if (!tutti_engine_begin_turn(engine, lane, queue_of(task), task->ticket)) {
         *status = tutti_engine_status(engine);
-        return *status == TUTTI_OK ? TUTTI_STALLED : finish(task);
+        return *status == TUTTI_OK ? TUTTI_STALLED : finish(task, *status);
     }
+    if (!task->traced_since)
+        task->traced_since = tutti_trace_begin();
     const tutti_signature signature = signature_of(task);
     const tutti_tag tag = tutti_tag_of(&signature);
     tutti_progress progress = move(task, &lane->channel, &tag);
@@ -108,7 +122,7 @@ static tutti_progress advance(void *argument, tutti_status *status)
     if (*status == TUTTI_OK && progress != TUTTI_FINISHED)
         return progress;
     tutti_queue_pass_on(queue_of(task), task->ticket);
-    return finish(task);
+    return finish(task, *status);
 }
 
 static void cancel(void *argument)
@@ -117,7 +131,7 @@ static void cancel(void *argument)
     const tutti_signature signature = signature_of(task);
 
     tutti_engine_cancel(task->engine, &signature);
-    finish(task);
+    finish(task, HCCL_E_SUSPENDING);
 }
 
 const tutti_task_kind tutti_transfer_kind = {advance, cancel};

@@ -18,6 +18,7 @@ typedef struct tutti_transfer {
     uint64_t ticket;
     size_t bytes, done;
     tutti_stall stall;
+    tutti_time traced_since;
 } tutti_transfer;
 
 extern const tutti_task_kind tutti_transfer_kind;

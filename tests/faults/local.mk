@@ -4,10 +4,10 @@ tests_faults_libsupport_la_SOURCES = %D%/support.c %D%/support.h
 FAULT_TEST_LIBS = %D%/libsupport.la $(HCCL_TEST_LIBS)
 
 FAULT_TESTS = %D%/deaths %D%/mismatches %D%/absences %D%/recovery
-FAULT_CLUSTER_TESTS = %D%/networks.test %D%/silence.test
-check_PROGRAMS += $(FAULT_TESTS) %D%/silence
-TESTS += $(FAULT_TESTS) $(FAULT_CLUSTER_TESTS)
-EXTRA_DIST += $(FAULT_CLUSTER_TESTS)
+FAULT_SHELL_TESTS = %D%/networks.test %D%/silence.test %D%/status.test %D%/trace.test
+check_PROGRAMS += $(FAULT_TESTS) %D%/silence %D%/subject
+TESTS += $(FAULT_TESTS) $(FAULT_SHELL_TESTS)
+EXTRA_DIST += $(FAULT_SHELL_TESTS)
 
 tests_faults_deaths_LDADD = $(FAULT_TEST_LIBS)
 tests_faults_deaths_LDFLAGS = $(TEST_LINK)
@@ -20,6 +20,9 @@ tests_faults_absences_LDFLAGS = $(TEST_LINK)
 
 tests_faults_recovery_LDADD = $(FAULT_TEST_LIBS)
 tests_faults_recovery_LDFLAGS = $(TEST_LINK)
+
+tests_faults_subject_LDADD = lib/libtutti.la
+tests_faults_subject_LDFLAGS = $(TEST_LINK)
 
 tests_faults_silence_LDADD = $(FAULT_TEST_LIBS)
 tests_faults_silence_LDFLAGS = $(TEST_LINK)
