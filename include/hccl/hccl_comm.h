@@ -74,8 +74,9 @@ HcclResult HcclGetCommName(HcclComm comm, char *commName);
 /* Stores the failure that has stopped the communicator, or HCCL_SUCCESS. */
 HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError);
 
-/* Suspending fails the queued calls, and refuses new ones with HCCL_E_SUSPENDING. Once every rank has
- * suspended and resumed, the communicator works again, whatever had stopped it. Neither waits. */
+/* Suspending fails the queued calls, and refuses new ones with HCCL_E_SUSPENDING. Once every rank
+ * has suspended and resumed, the communicator works again, whatever had stopped it. Neither waits.
+ */
 HcclResult HcclCommSuspend(HcclComm comm);
 HcclResult HcclCommResume(HcclComm comm);
 

@@ -28,9 +28,9 @@ const char *tutti_comm_last_algorithm(HcclComm comm);
 HcclResult tutti_comm_abort(HcclComm comm);
 
 /* Stops the communicator, and makes another of the ranks that also call this, in the same order and
- * with the same settings. It waits until each rank has called it, destroyed `comm` or died, for up to
- * HCCL_CONNECT_TIMEOUT. If one more dies meanwhile, the new communicator may fail at once: shrink
- * that. `comm` still needs HcclCommDestroy. */
+ * with the same settings. It waits until each rank has called it, destroyed `comm` or died, for up
+ * to HCCL_CONNECT_TIMEOUT. If one more dies meanwhile, the new communicator may fail at once:
+ * shrink that. `comm` still needs HcclCommDestroy. */
 HcclResult tutti_comm_shrink(HcclComm comm, HcclComm *survivors);
 
 /* Stores how many ranks the shrink that made this communicator left behind, and the first `room` of

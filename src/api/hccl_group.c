@@ -1,7 +1,7 @@
 #include "api/hccl_group.h"
 
-#include "api/hccl_state.h"
 #include "api/hccl_check.h"
+#include "api/hccl_state.h"
 #include "stream/bundle.h"
 #include "stream/copy.h"
 

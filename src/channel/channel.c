@@ -11,8 +11,11 @@ enum { LEAST_READ = 32 << 10 };
 void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
                         const tutti_route *routes)
 {
-    *channel = (tutti_channel){
-        .spec = *spec, .routes = routes, .failed_peer = TUTTI_NOBODY, .awaited = TUTTI_NOBODY, .stranger.peer = TUTTI_NOBODY};
+    *channel = (tutti_channel){.spec = *spec,
+                               .routes = routes,
+                               .failed_peer = TUTTI_NOBODY,
+                               .awaited = TUTTI_NOBODY,
+                               .stranger.peer = TUTTI_NOBODY};
     for (int peer = 0; peer < spec->size; peer++)
         channel->ways[routes[peer].transport->is_network].transport = routes[peer].transport;
 }

@@ -40,11 +40,11 @@ static void end_job(keeper *k, int status, int signal_number)
 static void name_failure(int rank, pid_t pid, int status, const char *outcome)
 {
     if (WIFSIGNALED(status))
-        warnx("rank %d (pid %d) was killed by signal %d (%s); %s", rank, pid,
-              WTERMSIG(status), strsignal(WTERMSIG(status)), outcome);
+        warnx("rank %d (pid %d) was killed by signal %d (%s); %s", rank, pid, WTERMSIG(status),
+              strsignal(WTERMSIG(status)), outcome);
     else
-        warnx("rank %d (pid %d) exited with status %d; %s", rank, pid,
-              WEXITSTATUS(status), outcome);
+        warnx("rank %d (pid %d) exited with status %d; %s", rank, pid, WEXITSTATUS(status),
+              outcome);
 }
 
 static void note_exit(keeper *k, pid_t pid, int status)

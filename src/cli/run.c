@@ -55,12 +55,9 @@ static int rehearse(const char *file, cli_job job)
 int tutti_cli_run(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"ranks", required_argument, NULL, 'n'},
-        {"rank-table", required_argument, NULL, 'T'},
-        {"bind", required_argument, NULL, 'B'},
-        {"keep-going", no_argument, NULL, 'K'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"ranks", required_argument, NULL, 'n'}, {"rank-table", required_argument, NULL, 'T'},
+        {"bind", required_argument, NULL, 'B'},  {"keep-going", no_argument, NULL, 'K'},
+        {"help", no_argument, NULL, 'h'},        {0},
     };
     const char *table = NULL;
     cli_job job = {.bind = CLI_BIND_CORES};

@@ -11,7 +11,8 @@
 static const char usage[] =
     "Usage: tutti status [--calls N]\n"
     "Shows each communicator of your jobs on this host: for each rank its last calls and what it\n"
-    "waits for, and the rank that is likely to blame. The jobs need not answer, and go undisturbed.\n"
+    "waits for, and the rank that is likely to blame. The jobs need not answer, and go "
+    "undisturbed.\n"
     "\n"
     "  -c, --calls N   how many calls to show for each rank, up to 30 (3)\n";
 
@@ -126,8 +127,9 @@ static void print_culprit(const group *g)
         }
         wait = wait_of(awaited);
     }
-    printf("  Likely culprit: the order of the calls, as rank %d waits for ranks that wait for it.\n",
-           wait.peer);
+    printf(
+        "  Likely culprit: the order of the calls, as rank %d waits for ranks that wait for it.\n",
+        wait.peer);
 }
 
 static void print_group(const group *g, int calls)

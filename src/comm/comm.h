@@ -52,7 +52,7 @@ typedef struct tutti_comm_spec {
     const tutti_options *options;
     tutti_registry registry;
     tutti_roster roster;
-    const tutti_comm *parent; /* or NULL */
+    const tutti_comm *parent;  /* or NULL */
     const uint32_t *survivors; /* their ranks in the parent, if that is being shrunk */
     int device, cpus;
 } tutti_comm_spec;

@@ -125,11 +125,11 @@ static tutti_status give_up(tutti_watch *w)
         return tutti_fail(HCCL_E_SUSPENDING,
                           "communicator \"%s\" was aborted while it was being shrunk; destroy it",
                           w->engine->name);
-    return tutti_fail(HCCL_E_TIMEOUT,
-                      "communicator \"%s\" was not shrunk in %g s, as %s held it up; every rank that "
-                      "lives must shrink or destroy it, or raise HCCL_CONNECT_TIMEOUT",
-                      w->engine->name, tutti_seconds(w->patience.meeting),
-                      tutti_watch_name(w, awaited).text);
+    return tutti_fail(
+        HCCL_E_TIMEOUT,
+        "communicator \"%s\" was not shrunk in %g s, as %s held it up; every rank that "
+        "lives must shrink or destroy it, or raise HCCL_CONNECT_TIMEOUT",
+        w->engine->name, tutti_seconds(w->patience.meeting), tutti_watch_name(w, awaited).text);
 }
 
 static tutti_status list_survivors(const tutti_watch *w, uint32_t *ranks, int *count)

@@ -302,7 +302,8 @@ static bool is_due(tutti_time waited, tutti_time limit)
     return waited >= limit - ROLL_CALL_TIME;
 }
 
-/* What a lost peer has sent may still be under way, but not for longer than a host may be silent. */
+/* What a lost peer has sent may still be under way, but not for longer than a host may be silent.
+ */
 static bool waits_in_vain(const tutti_watch *w, const tutti_wait_note *wait, tutti_time now)
 {
     const tutti_news *news = &w->news[wait->peer];
@@ -390,7 +391,9 @@ tutti_status tutti_watch_open(tutti_engine *engine, const tutti_person *people,
         return tutti_fail_memory("a communicator");
 
     *w = (tutti_watch){
-        .post = {&post_kind, {{lane->id[0], lane->id[1]}, lane->rank}, lane->network,
+        .post = {&post_kind,
+                 {{lane->id[0], lane->id[1]}, lane->rank},
+                 lane->network,
                  patience->silence},
         .users = 1,
         .rank = lane->rank,

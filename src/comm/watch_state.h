@@ -13,7 +13,7 @@ enum { TUTTI_NOT_SHRINKING = -1, TUTTI_HAS_GIVEN_UP = -2 }; /* in place of a lea
 /* On the wire it ends where the rest is zeros. */
 typedef struct tutti_bulletin {
     int32_t awaited, leader, has_decided;
-    int32_t status;                          /* of the failure that `cause` tells, if any */
+    int32_t status;                             /* of the failure that `cause` tells, if any */
     tutti_tag calls[1 + TUTTI_PUBLISHED_CALLS]; /* the one that waits, and then the latest first */
     char cause[TUTTI_MESSAGE_BYTES];
     uint8_t survivors[TUTTI_MOST_RANKS / 8];

@@ -92,7 +92,8 @@ bool tutti_engine_begin_turn(const tutti_engine *engine, tutti_lane *lane, const
                              uint64_t ticket);
 
 /* Ends a task's turn on a lane that it has locked, and unlocks that. If the channel has failed, or
- * the task has waited in vain, this raises the alarm, and the task stalls until the engine stops. */
+ * the task has waited in vain, this raises the alarm, and the task stalls until the engine stops.
+ */
 tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti_progress *progress,
                                    const tutti_signature *signature, tutti_stall *stall);
 

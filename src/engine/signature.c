@@ -134,8 +134,9 @@ void tutti_report_mismatch(const char *comm, int rank, const tutti_signature *ow
 {
     const difference d = find_difference(own, peers, namer);
 
-    tutti_report_quietly("ranks disagree in call %" PRIu32 " (%s) of communicator \"%s\": the %s is %s on "
-                 "rank %d but %s on rank %d; %s",
-                 own->sequence, tutti_signature_operator(own), comm, d.field, d.values[0], rank,
-                 d.values[1], peer, d.cure);
+    tutti_report_quietly("ranks disagree in call %" PRIu32
+                         " (%s) of communicator \"%s\": the %s is %s on "
+                         "rank %d but %s on rank %d; %s",
+                         own->sequence, tutti_signature_operator(own), comm, d.field, d.values[0],
+                         rank, d.values[1], peer, d.cure);
 }

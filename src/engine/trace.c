@@ -81,7 +81,8 @@ static size_t find_track(FILE *out, trace *t, const tutti_traced_call *call)
     if (!tutti_array_push(&t->tracks, k))
         return 0;
     const size_t number = t->tracks.count;
-    write_event(out, t, naming("process_name", &k, number, json_sprintf("rank %d", call->job_rank)));
+    write_event(out, t,
+                naming("process_name", &k, number, json_sprintf("rank %d", call->job_rank)));
     write_event(out, t, naming("thread_name", &k, number, name_of_track(call)));
     return number;
 }
@@ -123,7 +124,8 @@ static bool append_pending(trace *t)
     for (const tutti_traced_call *c = pending.at; c < pending.at + pending.count; c++)
         write_event(out, t, event_of(c, find_track(out, t, c), find_epoch()));
     fputs(tail, out);
-    const bool is_written = fclose(out) == 0 && pwrite(t->fd, text, bytes, t->end) == (ssize_t)bytes;
+    const bool is_written =
+        fclose(out) == 0 && pwrite(t->fd, text, bytes, t->end) == (ssize_t)bytes;
     if (is_written)
         t->end += (off_t)(bytes - strlen(tail));
     free(text);

@@ -388,15 +388,17 @@ static void dial(call *c, const tutti_ip *peer)
 static tutti_status explain_failure(const tutti_line *line, int error, const tutti_ip *peer)
 {
     if (error == ECONNREFUSED)
-        return tutti_fail_quietly(HCCL_E_REMOTE,
-                          "rank %d no longer listens at %s: it has destroyed the communicator, "
-                          "failed or ended, or a firewall is in the way",
-                          line->peer, tutti_ip_in_words(peer).text);
+        return tutti_fail_quietly(
+            HCCL_E_REMOTE,
+            "rank %d no longer listens at %s: it has destroyed the communicator, "
+            "failed or ended, or a firewall is in the way",
+            line->peer, tutti_ip_in_words(peer).text);
     return tutti_fail_quietly(HCCL_E_TCP_CONNECT, "rank %d cannot connect to rank %d at %s: %s; %s",
-                      line->rank, line->peer, tutti_ip_in_words(peer).text, strerror(error),
-                      error == EMFILE ? "close some files, or raise the limit with ulimit -n"
-                                      : "check the route, the firewall and the whitelist, or "
-                                        "choose the interface with HCCL_SOCKET_IFNAME");
+                              line->rank, line->peer, tutti_ip_in_words(peer).text, strerror(error),
+                              error == EMFILE
+                                  ? "close some files, or raise the limit with ulimit -n"
+                                  : "check the route, the firewall and the whitelist, or "
+                                    "choose the interface with HCCL_SOCKET_IFNAME");
 }
 
 /* A peer whose host has answered may be stopped, and be late without harm. */

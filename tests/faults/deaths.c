@@ -137,8 +137,8 @@ static void die_outside_a_part(rank *self)
     if (self->id == VICTIM)
         die();
     HcclCommConfigInit(&config);
-    expect_success(HcclCreateSubCommConfig(&self->comm, 3, members, 1, (uint32_t)self->id, &config,
-                                           &part));
+    expect_success(
+        HcclCreateSubCommConfig(&self->comm, 3, members, 1, (uint32_t)self->id, &config, &part));
     expect(await_failure(self->comm) == HCCL_E_REMOTE);
     expect_sum(part, 1, 3);
     expect_success(HcclCommDestroy(part));

@@ -1,4 +1,5 @@
-/* Calls that differ fail every rank with the field and both values, though no packet may show it. */
+/* Calls that differ fail every rank with the field and both values, though no packet may show it.
+ */
 #include "support.h"
 
 #include <stdio.h>
@@ -91,7 +92,8 @@ int main(void)
         {"a Broadcast with no root", "root", "2", "1", no_root},
         {"counts that lead to different algorithms", "count", "3", "1048576", distant_counts},
         {"a count of 0 on one rank", "count", "3", "0", empty_call},
-        {"operators in which all only receive", "operator", "Broadcast", "Reduce", all_only_receive},
+        {"operators in which all only receive", "operator", "Broadcast", "Reduce",
+         all_only_receive},
         {"forced algorithms that differ", "executor", "HostAllReduceSoleNHR",
          "HostAllReduceSoleRing", other_algorithm},
         {"a mismatch at the head of a long queue", "root", "2", "1", long_queue},

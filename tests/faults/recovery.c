@@ -245,7 +245,8 @@ int main(void)
         const char *kind = kind_of_ranks(threads);
         test_job((job){abort_a_blocked_call, 3, .threads = threads},
                  "an abort ends a blocked call, and reaches the other %s", kind);
-        test_job((job){shrink_after_abort, 3, .threads = threads}, "%s shrink after an abort", kind);
+        test_job((job){shrink_after_abort, 3, .threads = threads}, "%s shrink after an abort",
+                 kind);
     }
     for (size_t i = 0; i < LENGTH(victims); i++)
         test_job(mortal(lose_ranks, &victims[i]), "survivors go on without ranks %#x", victims[i]);
@@ -254,9 +255,9 @@ int main(void)
         test_job(mortal(leave_in_good_order, NULL), "all leave out the same one that left (%d)", i);
     }
     test_job((job){shrink_alone, 2, .subject = &(bool){true}}, "an abort ends a shrink");
-    test_job((job){shrink_alone, 2, .subject = &(bool){false},
-                   .setting = {"HCCL_CONNECT_TIMEOUT", "2"}},
-             "a shrink times out, and names the rank that held it up");
+    test_job(
+        (job){shrink_alone, 2, .subject = &(bool){false}, .setting = {"HCCL_CONNECT_TIMEOUT", "2"}},
+        "a shrink times out, and names the rank that held it up");
     test_job((job){suspend_and_resume, .size = 3}, "a suspended communicator can be resumed");
     test_job((job){hear_of_states, 1, .bare = true}, "state callbacks fire in the order of names");
     return tap_done();

@@ -37,8 +37,8 @@ typedef struct rank {
 typedef struct job {
     void (*body)(rank *self);
     int size;
-    bool threads; /* ranks are threads of one process */
-    bool bare;    /* the body gets no communicator, and ranks do not meet after it */
+    bool threads;    /* ranks are threads of one process */
+    bool bare;       /* the body gets no communicator, and ranks do not meet after it */
     bool has_deaths; /* a rank may end by SIGKILL, or with EXPECTED_EXIT */
     const void *subject;
     struct {
