@@ -16,8 +16,11 @@ shift
 [ -f configure ] || autoreconf --install
 mkdir -p "build-fuzz/${target}_grown"
 cd build-fuzz
-[ -f Makefile ] || ../configure --quiet CC=clang \
-    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+if [ ! -f Makefile ]; then
+    echo 'src:*/kernel/*' >spared # They parse nothing, and take minutes to instrument.
+    ../configure --quiet CC=clang CFLAGS="-O1 -g -fsanitize=fuzzer-no-link,address,undefined \
+        -fno-sanitize-recover=all -fsanitize-ignorelist=spared -fsanitize-coverage-ignorelist=spared"
+fi
 make -s -j"$(nproc)" LTO_CFLAGS= NO_LTO_FLAGS= FUZZ_ENGINE=-fsanitize=fuzzer "$target"
 
 [ ! -f "../$target.dict" ] || set -- -dict="../$target.dict" "$@"
