@@ -70,10 +70,10 @@ void tutti_field_refuse(const tutti_field *field, const char *expected, ...)
     if (tutti_field_has_failed(field))
         return;
     field->failure->status = HCCL_E_PARA;
-    const int used =
-        snprintf(message, TUTTI_MESSAGE_BYTES, "rank table %s: %s is %s, but must ",
-                 tutti_file_in_words(field->document->file),
-                 *field->path ? field->path : "the content", tutti_value_in_words(field->value).text);
+    const int used = snprintf(message, TUTTI_MESSAGE_BYTES, "rank table %s: %s is %s, but must ",
+                              tutti_file_in_words(field->document->file),
+                              *field->path ? field->path : "the content",
+                              tutti_value_in_words(field->value).text);
     va_start(arguments, expected);
     vsnprintf(message + used, (size_t)(TUTTI_MESSAGE_BYTES - used), expected, arguments);
     va_end(arguments);
