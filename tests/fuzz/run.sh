@@ -12,7 +12,7 @@ fi
 target=tests/fuzz/$1
 shift
 
-./bootstrap packages clang
+./bootstrap packages clang libclang-rt-dev
 [ -f configure ] || autoreconf --install
 mkdir -p "build-fuzz/${target}_grown"
 cd build-fuzz
