@@ -5,7 +5,7 @@ tests_fuzz_libreplay_la_SOURCES = %D%/replay.c %D%/target.h
 FUZZ_ENGINE =
 FUZZ_LIBS = $(FUZZ_ENGINE) %D%/libreplay.la $(UNIT_LIBS)
 
-FUZZ_TARGETS = %D%/table
+FUZZ_TARGETS = %D%/table %D%/handshake %D%/meeting %D%/frames
 check_PROGRAMS += $(FUZZ_TARGETS)
 TESTS += $(FUZZ_TARGETS)
 EXTRA_DIST += %D%/run.sh
@@ -13,3 +13,16 @@ EXTRA_DIST += %D%/run.sh
 tests_fuzz_table_LDADD = $(FUZZ_LIBS)
 tests_fuzz_table_LDFLAGS = $(TEST_LINK)
 EXTRA_DIST += %D%/table_corpus %D%/table.dict
+
+tests_fuzz_handshake_LDADD = $(FUZZ_LIBS)
+tests_fuzz_handshake_LDFLAGS = $(TEST_LINK)
+EXTRA_DIST += %D%/handshake_corpus
+
+tests_fuzz_meeting_LDADD = $(FUZZ_LIBS)
+tests_fuzz_meeting_LDFLAGS = $(TEST_LINK)
+EXTRA_DIST += %D%/meeting_corpus
+
+tests_fuzz_frames_SOURCES = %D%/frames.c $(lib_tutti_transport_tcp_la_SOURCES)
+tests_fuzz_frames_LDADD = $(FUZZ_LIBS)
+tests_fuzz_frames_LDFLAGS = $(TEST_LINK)
+EXTRA_DIST += %D%/frames_corpus
