@@ -36,6 +36,7 @@ lib_libcore_la_SOURCES += \
 	%D%/plan/cuts.h \
 	%D%/plan/flow.c %D%/plan/flow.h \
 	%D%/plan/hierarchy.c %D%/plan/hierarchy.h \
+	%D%/plan/lockstep.c %D%/plan/lockstep.h \
 	%D%/plan/operator.c %D%/plan/operator.h \
 	%D%/plan/plan.c %D%/plan/plan.h \
 	%D%/plan/schedule.c %D%/plan/schedule.h \

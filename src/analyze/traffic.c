@@ -123,11 +123,11 @@ static tutti_status survey_host(tally *t, const tutti_algorithm *algorithm,
     return status;
 }
 
-/* The root's host, and the largest of the others. */
+/* The first host has the root, and the last whatever an uneven number of ranks leaves over. */
 static tutti_status survey(tally *t, const tutti_algorithm *algorithm, uint64_t *wire)
 {
     tutti_shape shape = tutti_shape_in(&t->machine->topology, 0, t->machine->ranks, 0);
-    int *tables = tutti_shape_complete(&shape), largest = shape.hosts - 1;
+    int *tables = tutti_shape_complete(&shape), largest = 0;
     if (!tables)
         return tutti_fail_memory("the cost of an algorithm");
 
@@ -135,8 +135,10 @@ static tutti_status survey(tally *t, const tutti_algorithm *algorithm, uint64_t 
         if (tutti_host_size(&shape, host) > tutti_host_size(&shape, largest))
             largest = host;
     tutti_status status = survey_host(t, algorithm, &shape, 0, wire);
-    if (status == TUTTI_OK)
+    if (status == TUTTI_OK && largest != 0)
         status = survey_host(t, algorithm, &shape, largest, wire);
+    if (status == TUTTI_OK && largest != shape.hosts - 1)
+        status = survey_host(t, algorithm, &shape, shape.hosts - 1, wire);
     free(tables);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "plan/compose.h"
 
-#include <stdlib.h>
+#include "plan/lockstep.h"
 
 static const tutti_ref whole_input = {.space = TUTTI_INPUT}, whole_output = {.space = TUTTI_OUTPUT};
 

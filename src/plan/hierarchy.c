@@ -39,7 +39,6 @@ static void list_children(tutti_hierarchy *h, int level)
 
 tutti_status tutti_hierarchy_open(tutti_hierarchy *h, const tutti_shape *shape, int levels)
 {
-    const int *const groups[TUTTI_MOST_LEVELS] = {shape->host_of, shape->pod_of};
     const int size = shape->size;
 
     *h = (tutti_hierarchy){.size = size};
@@ -52,8 +51,9 @@ tutti_status tutti_hierarchy_open(tutti_hierarchy *h, const tutti_shape *shape, 
         tier->children = tier->group_of + size;
         tier->places = tier->children + size;
         tier->starts = tier->places + size;
-        if (level < levels - 1 && groups[level])
-            memcpy(tier->group_of, groups[level], (size_t)size * sizeof(int));
+        const int *groups = level == 0 ? shape->host_of : shape->pod_of;
+        if (level < levels - 1 && groups)
+            memcpy(tier->group_of, groups, (size_t)size * sizeof(int));
         list_children(h, level);
     }
     return TUTTI_OK;
@@ -111,6 +111,8 @@ static tutti_span stretch_in_child(const tutti_hierarchy *h, int level, int chil
     }
     const int size = tutti_team_size(&h->tiers[level - 1], child);
     int members[size];
+
+    memset(members, 0, sizeof members);
     const tutti_span span = stretch_of_team(h, level - 1, child, at, members);
     const int index = (int)((uint64_t)(at - span.from) * (uint64_t)size / (span.to - span.from));
 

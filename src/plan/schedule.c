@@ -120,8 +120,14 @@ static bool is_well_formed(writer *w, const tutti_data *data, int count)
 static bool has_distinct_peers(writer *w, const tutti_data *sources, int count)
 {
     const int size = w->script->shape.size;
-    bool seen[size];
+    int peers = 0;
 
+    for (int i = 0; i < count; i++)
+        peers += sources[i].space == TUTTI_PEER;
+    if (peers < 2)
+        return true;
+
+    bool seen[size];
     for (int i = 0; i < size; i++)
         seen[i] = false;
     for (int i = 0; i < count; i++) {
@@ -153,7 +159,7 @@ static bool is_legal(writer *w, const tutti_data *sink, const tutti_data *source
     for (int i = 0; i < count; i++)
         if (!is_well_formed(w, &sources[i], blocks))
             return false;
-    return is_well_formed(w, sink, blocks) && (count == 1 || has_distinct_peers(w, sources, count));
+    return is_well_formed(w, sink, blocks) && has_distinct_peers(w, sources, count);
 }
 
 static bool has_same_place(const writer *w, const piece *a, const piece *b)

@@ -1,7 +1,5 @@
 #include "plan/team.h"
 
-#include "base/hash.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,8 +23,6 @@ void tutti_team_close(tutti_team *team)
     free(team->members);
     *team = (tutti_team){0};
 }
-
-/* ---- Weaving ---- */
 
 static tutti_ref renamed(const tutti_script *script, const tutti_strand *strand, tutti_ref ref,
                          int block)
@@ -120,50 +116,5 @@ tutti_status tutti_weave(tutti_script *script, tutti_strand *strands, size_t cou
         for (size_t i = 0; i < count; i++)
             if (!add_step(script, &strands[i], step))
                 return tutti_fail_memory("a schedule");
-    return TUTTI_OK;
-}
-
-/* ---- Lockstep ---- */
-
-static uint64_t weight_of(const tutti_verb *verb, int sender, int receiver)
-{
-    const int transfer[] = {verb->step, sender, receiver};
-    const uint64_t hash = tutti_hash(TUTTI_HASH_START, transfer, sizeof transfer);
-
-    return (hash ^ hash >> 29) * (verb->span.to - verb->span.from);
-}
-
-/* What the rank sends, less what it receives, weighted by link and step. */
-static uint64_t balance_of(const tutti_script *script)
-{
-    uint64_t balance = 0;
-
-    for (size_t i = 0; i < script->verbs.count; i++) {
-        const tutti_verb *verb = &script->verbs.at[i];
-        const tutti_ref *sources = &script->sources.at[verb->first_source];
-
-        if (verb->sink.space == TUTTI_PEER)
-            balance += weight_of(verb, script->shape.rank, verb->sink.index);
-        for (uint32_t k = 0; k < verb->source_count; k++)
-            if (sources[k].space == TUTTI_PEER)
-                balance -= weight_of(verb, sources[k].index, script->shape.rank);
-    }
-    return balance;
-}
-
-tutti_status tutti_find_lockstep(const tutti_algorithm *algorithm, tutti_shape shape,
-                                 bool *is_lockstep)
-{
-    uint64_t balance = 0;
-
-    for (shape.rank = 0; shape.rank < shape.size; shape.rank++) {
-        tutti_script script;
-        const tutti_status status = tutti_script_write(algorithm, &shape, &script);
-        if (status != TUTTI_OK)
-            return status;
-        balance += balance_of(&script);
-        tutti_script_free(&script);
-    }
-    *is_lockstep = balance == 0;
     return TUTTI_OK;
 }

@@ -35,13 +35,8 @@ typedef struct tutti_strand {
 } tutti_strand;
 
 /* Appends strands that touch different pieces, side by side in the same steps. Several strands
- * must each be in lockstep, and be listed in the same order on all ranks. */
+ * must each be in lockstep (lockstep.h), and be listed in the same order on all ranks. */
 tutti_status tutti_weave(tutti_script *script, tutti_strand *strands, size_t count);
-
-/* Whether all that any rank sends is received in the step of the same number. The rules do not
- * demand it, but otherwise strands that share a link would mix up their data. */
-tutti_status tutti_find_lockstep(const tutti_algorithm *algorithm, tutti_shape shape,
-                                 bool *is_lockstep);
 
 /* Where share/whole of a span ends, rounded up as all cuts are. */
 static inline uint32_t tutti_cut_in(tutti_span span, uint64_t share, uint64_t whole)
