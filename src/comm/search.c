@@ -209,12 +209,13 @@ static tutti_status give_up(const search *s)
         address = tutti_ip_in_words(&s->leads[FIRST_REMOTE].address);
         where = address.text;
     }
+    const bool has_more_ports = s->count > FIRST_REMOTE && venue->ports > 1;
     if (has_hope(s))
         return tutti_fail(HCCL_E_TIMEOUT,
                           "the meeting of the ranks was not found at %s%s within "
                           "HCCL_CONNECT_TIMEOUT: %s; see that %s runs, can be reached, and was "
                           "started with the same settings%s",
-                          where, venue->ports > 1 ? " or the ports after it" : "", find_reason(s),
+                          where, has_more_ports ? " or the ports after it" : "", find_reason(s),
                           venue->was_opened ? "the maker of the root info" : "rank 0",
                           venue->table ? " and rank table" : "");
     if (s->count == FIRST_REMOTE)

@@ -31,9 +31,22 @@ start() {
 # Waits for the ranks, and sets $out to how many printed each line, and $err to their errors.
 collect() {
     # shellcheck disable=SC2086
-    wait $ranks
+    [ -z "$ranks" ] || wait $ranks
     out=$(sort lines | uniq -c | awk '{ $1 = $1 " x"; printf "%s;", $0 }')
     err=$(cat errors)
     ranks=
     rm lines errors
+}
+
+have_mpirun() {
+    [ -x "$rank-mpi" ] && [ -f "$top_builddir/lib/tutti/launcher-pmix.la" ] &&
+        command -v mpirun >/dev/null
+}
+
+# under_mpirun ARGUMENT...: sets $status too. Neither Open MPI nor PMIx frees all that it takes.
+under_mpirun() {
+    ASAN_OPTIONS=detect_leaks=0 TMPDIR=$scratch mpirun --allow-run-as-root --oversubscribe \
+        --mca pml ob1 --mca btl self,vader "$@" >lines 2>errors </dev/null
+    status=$?
+    collect
 }
