@@ -22,3 +22,4 @@ include $(top_srcdir)/tests/teams/local.mk
 include $(top_srcdir)/tests/net/local.mk
 include $(top_srcdir)/tests/table/local.mk
 include $(top_srcdir)/tests/fuzz/local.mk
+include $(top_srcdir)/tests/verbs/local.mk

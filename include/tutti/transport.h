@@ -91,6 +91,7 @@ typedef struct tutti_services {
      * if it has any. `hang_up` drops those that were never fetched. */
     HcclResult (*connect)(const tutti_lane_spec *spec, int peer, const tutti_address *address,
                           int index, int *socket);
+    void (*disconnect)(int socket); /* in place of close */
     void (*hang_up)(const tutti_lane_spec *spec);
     void (*watch)(int fd, bool reading, bool writing); /* `wake`, once, when it is ready */
 } tutti_services;

@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 /* Large enough to spread the cost of a system call, and small enough to stay in a core's cache. */
 enum { PACKET_BYTES = 256 << 10, LEAST_PACKET_BYTES = 4 << 10 };
@@ -67,7 +66,7 @@ static void close_link(tutti_link *link)
         if (link->socket_count > 1)
             services->inform("rank %d sent %" PRIu64 " bytes to rank %d by TCP connection %d",
                              link->endpoint->spec.rank, link->sent_by[i], link->peer, i);
-        close(link->sockets[i]);
+        services->disconnect(link->sockets[i]);
     }
     free(link->out.data);
     free(link);

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 enum { INLINE_BYTES = 188, HOP_LIMIT = 255 };
 
@@ -247,5 +246,5 @@ void link_dismantle(tutti_link *link)
     if (link->memory)
         pinned_free(link->memory);
     if (link->socket >= 0)
-        close(link->socket);
+        services->disconnect(link->socket);
 }

@@ -72,6 +72,7 @@ static const tutti_services services = {
     .ring = ring,
     .share_arena = share_arena,
     .connect = connect_to,
+    .disconnect = tutti_switchboard_close,
     .hang_up = hang_up,
     .watch = tutti_switchboard_watch,
 };

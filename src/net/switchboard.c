@@ -51,6 +51,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows
 static int poller = -1;
 static tutti_switchboard *boards;
 static call *calls; /* the newest first */
+static TUTTI_ARRAY(int) handed_out;
 
 static bool listen_to(int fd)
 {
@@ -218,7 +219,7 @@ static void unlock_after_fork(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* A forked child must not answer for its parent, nor keep its ports open. */
+/* A forked child must not answer for its parent, nor keep its ports and connections open. */
 static void close_in_child(void)
 {
     if (poller >= 0)
@@ -228,6 +229,8 @@ static void close_in_child(void)
         close_listeners(board);
     while (calls)
         drop(calls);
+    while (handed_out.count)
+        close(handed_out.at[--handed_out.count]);
     unlock_after_fork();
 }
 
@@ -445,7 +448,9 @@ tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_lin
 
     pthread_mutex_lock(&lock);
     call *c = find(board, line);
-    if (c && c->state == READY) {
+    if (c && c->state == READY && !tutti_array_push(&handed_out, c->handshake.socket)) {
+        status = tutti_fail_memory("a connection");
+    } else if (c && c->state == READY) {
         *socket = c->handshake.socket;
         c->handshake.socket = -1;
         drop(c);
@@ -456,6 +461,16 @@ tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_lin
     }
     pthread_mutex_unlock(&lock);
     return status;
+}
+
+void tutti_switchboard_close(int socket)
+{
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < handed_out.count; i++)
+        if (handed_out.at[i] == socket)
+            handed_out.at[i] = handed_out.at[--handed_out.count];
+    close(socket);
+    pthread_mutex_unlock(&lock);
 }
 
 void tutti_switchboard_hang_up(tutti_switchboard *board, const uint64_t id[2], int rank)

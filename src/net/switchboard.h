@@ -35,6 +35,9 @@ void tutti_switchboard_release(tutti_switchboard *board);
 tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_line *line,
                                        const tutti_ip *peer, int *socket);
 
+/* For such a socket. Until then, a forked child closes its own copy. */
+void tutti_switchboard_close(int socket);
+
 /* Drops the connections of one rank and id that were never asked for. */
 void tutti_switchboard_hang_up(tutti_switchboard *board, const uint64_t id[2], int rank);
 

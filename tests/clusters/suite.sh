@@ -1,12 +1,19 @@
 # shellcheck shell=sh
 # suite.sh - runs the operators' tests on a cluster. Source it after tap.sh.
 
-# run_suite CLUSTER WORDS: see TUTTI_TEST_CLUSTER in tests/hccl/harness/job.h.
+# run_program PROGRAM CLUSTER WORDS: see TUTTI_TEST_CLUSTER in tests/hccl/harness/job.h.
+run_program() {
+    report=$(TUTTI_TEST_CLUSTER=$2 "${top_builddir:?}/tests/hccl/$1" 2>&1) &&
+        printf '%s\n' "$report" | grep -q '^ok '
+    tap_result $? "$1 $3" "$(printf '%s\n' "$report" | grep -v '^ok ')"
+}
+
+suite='shapes types sequences uneven transfers groups subcomms strict streams'
+
+# run_suite CLUSTER WORDS
 run_suite() {
-    for program in shapes types sequences uneven transfers groups subcomms strict streams; do
-        report=$(TUTTI_TEST_CLUSTER=$1 "${top_builddir:?}/tests/hccl/$program" 2>&1) &&
-            printf '%s\n' "$report" | grep -q '^ok '
-        tap_result $? "$program $2" "$(printf '%s\n' "$report" | grep -v '^ok ')"
+    for program in $suite; do
+        run_program "$program" "$1" "$2"
     done
 }
 

@@ -2,6 +2,7 @@
  * departure that went unnoticed would meet the watchdog. */
 #include "harness/trial.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 typedef struct departure {
@@ -41,6 +42,24 @@ static void depart(rank *self)
         meet(); /* its process lives on */
 }
 
+/* The child holds copies of all its parent's descriptors, until rank 0 has ended. */
+static void leave_a_child(rank *self)
+{
+    HcclComm comm = join(self, NULL);
+    uint64_t processes[MOST_RANKS];
+
+    expect_success(await_last_rank(self, comm, true));
+    exchange(self, (uint64_t)getpid(), processes);
+    if (self->id == 1) {
+        if (fork() == 0)
+            while (kill((pid_t)processes[0], 0) == 0)
+                usleep(10000);
+        _exit(0);
+    }
+    expect_failure(await_last_rank(self, comm, true), HCCL_E_REMOTE, "rank 1");
+    expect_success(HcclCommDestroy(comm));
+}
+
 int main(void)
 {
     for (int kind = 0; kind < 8; kind++) {
@@ -50,5 +69,7 @@ int main(void)
             "%s fails when a rank %s %s its first call", how.is_transfer ? "Recv" : "AllReduce",
             how.exits ? "exits" : "destroys the communicator", how.is_warm ? "after" : "before");
     }
+    test_job((job){leave_a_child, 2, .bare = true},
+             "a living child does not hide its parent's exit");
     return tap_done();
 }

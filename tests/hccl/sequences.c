@@ -41,7 +41,7 @@ static void random_sequence(rank *self)
 {
     trial queue[LONGEST_QUEUE];
 
-    for (int left = CALLS_OF_ALL_RANKS / self->size; left > 0;) {
+    for (int left = CALLS_OF_ALL_RANKS / self->size / shrinkage(); left > 0;) {
         const int wanted = 1 + (int)draw_below(&self->own_dice, LONGEST_QUEUE);
         int queued = 0;
 

@@ -220,10 +220,11 @@ static void miscount(arguments *with, const operation *op, int id, uint64_t coun
 static void disagree(rank *self)
 {
     const mismatch *fault = self->subject;
-    trial t =
-        trial_prepare(self, call_with_blocks(fault->operation, self, ROOMY_COUNT * sizeof(float)));
+    call roomy = call_with_blocks(fault->operation, self, ROOMY_COUNT * sizeof(float));
     uint64_t told[MOST_RANKS];
 
+    roomy.keeps_count = true;
+    trial t = trial_prepare(self, roomy);
     miscount(&t.arguments, fault->operation, self->id, fault->counts[self->id]);
     expect_success(trial_issue(&t));
     const aclError result = aclrtSynchronizeStream(self->stream);

@@ -63,8 +63,8 @@ static bool converse(const party ranks[2], int index)
     tutti_wire_send(from, &index, sizeof index, &(size_t){0});
     poll(&(struct pollfd){to, POLLIN, 0}, 1, PATIENCE / TUTTI_MILLISECOND);
     tutti_wire_receive(to, &heard, sizeof heard, &(size_t){0});
-    close(from);
-    close(to);
+    tutti_switchboard_close(from);
+    tutti_switchboard_close(to);
     return heard == index;
 }
 

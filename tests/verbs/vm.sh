@@ -17,6 +17,8 @@ END
 
 packages='qemu-system-x86 busybox-static kmod iproute2 ibverbs-providers'
 modules='virtio_pci 9pnet_virtio 9p overlay veth sch_netem crc32_generic rdma_rxe'
+# Emulation is slow, and translates code anew at each new address.
+shortcuts='mitigations=off cryptomgr.notests init_on_alloc=0 norandmaps apparmor=0 audit=0'
 kernel=${XDG_CACHE_HOME:-$HOME/.cache}/tutti/kernel-$(echo "$modules" | cksum | cut -d ' ' -f 1)
 
 die() {
@@ -55,7 +57,8 @@ fetch() {
     cd "$scratch"
     package=$(apt-cache depends linux-image-amd64 | sed -n 's/^ *Depends: \(linux-image\)/\1/p')
     [ -n "$package" ] || die "apt knows no linux-image-amd64; run apt-get update"
-    apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package"
+    apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package" ||
+        die "cannot download $package; run apt-get update"
     dpkg-deb --extract ./*.deb .
     [ -d lib ] || ln -s usr/lib lib
     version=$(ls lib/modules)
@@ -144,9 +147,9 @@ run() {
     cd "$scratch"
     # The pipe keeps QEMU from making the caller's stdout non-blocking.
     timeout --foreground "${VM_SECONDS:-900}" qemu-system-x86_64 \
-        -nodefaults -display none -nic none -no-reboot -accel tcg -cpu "${VM_CPU:-qemu64}" -smp 2 -m 3G \
+        -nodefaults -display none -nic none -no-reboot -accel tcg -m 2G \
         -kernel "$kernel/image" -initrd initrd \
-        -append 'console=ttyS0 quiet panic=-1 mitigations=off cryptomgr.notests no_timer_check' \
+        -append "console=ttyS0 quiet panic=-1 no_timer_check $shortcuts" \
         -virtfs local,path=/,mount_tag=host,readonly=on,security_model=none,multidevs=remap \
         -serial file:console -serial stdio -serial file:status </dev/null 2>errors | cat
     [ ! -s status ] || exit "$(cat status)"

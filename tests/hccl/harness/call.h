@@ -45,7 +45,8 @@ typedef struct call {
     values values;
     int root;
     spread spread;
-    uint64_t seed; /* of the inputs and the blocks; 0 draws a new one */
+    uint64_t seed;    /* of the inputs and the blocks; 0 draws a new one */
+    bool keeps_count; /* whatever TUTTI_TEST_SHRINK says */
 
     /* Each rank's own choice. Buffers that overlap lie in the input's memory. */
     placement placement; /* ignored where the operator leaves no choice */

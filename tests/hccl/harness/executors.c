@@ -38,6 +38,14 @@ static bool share_algorithm(const executor *a, const executor *b)
            strncmp(first, second, length) == 0;
 }
 
+/* Each operator keeps its first. */
+static bool is_left_out(const char *name, uint64_t line)
+{
+    const executor *first = NULL;
+
+    return mix(1, line) % shrinkage() != 0 && next_executor(operation_in(name), &first);
+}
+
 void load_executors(void)
 {
     static const char command[] = "\"${top_builddir:-.}/bin/tutti\" info --executors";
@@ -46,10 +54,12 @@ void load_executors(void)
 
     if (!list)
         bail_out("cannot start", command);
-    while (fgets(name, sizeof name, list)) {
+    for (uint64_t line = 0; fgets(name, sizeof name, list); line++) {
         if (executor_count == LENGTH(executors))
             bail_out("there are too many lines from", command);
         name[strcspn(name, "\n")] = '\0';
+        if (is_left_out(name, line))
+            continue;
         executor *added = &executors[executor_count++];
         memcpy(added->name, name, sizeof name);
         added->operation = operation_in(name);

@@ -34,6 +34,22 @@ static struct board {
 
 static _Thread_local int this_rank;
 
+static int shrink_factor = 1;
+
+/* Ranks no longer have the variable. */
+__attribute__((constructor)) static void read_shrinkage(void)
+{
+    const char *text = getenv("TUTTI_TEST_SHRINK");
+
+    if (text && strtol(text, NULL, 10) > 1)
+        shrink_factor = (int)strtol(text, NULL, 10);
+}
+
+int shrinkage(void)
+{
+    return shrink_factor;
+}
+
 /* ---- Inside a rank ---- */
 
 void doing(const char *format, ...)

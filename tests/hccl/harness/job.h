@@ -9,6 +9,8 @@
  *                          spreads ranks that are processes: "shm,tcp aab" has rank 2 on host b.
  *                          Jobs that would stay on one of the HOSTS are left out
  *   TUTTI_TEST_RANKS=N     leaves out the jobs of more ranks
+ *   TUTTI_TEST_SHRINK=N    for slow machines: long calls are N times shorter, and only one executor
+ *                          in N is tried
  *   TUTTI_TEST_NETWORKS=DIR
  *                          host b is then the network namespace DIR/b, with an interface "wire"
  */
@@ -46,6 +48,9 @@ typedef struct job {
 } job;
 
 void test_job(job spec, const char *promise, ...) TAP_PRINTF(2);
+
+/* TUTTI_TEST_SHRINK, or 1. */
+int shrinkage(void);
 
 /* "processes" or "threads", for promises. */
 const char *kind_of_ranks(bool threads);

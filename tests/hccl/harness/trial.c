@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum { SHORT_COUNT = 1024 }; /* what is never shrunk */
+
 static void announce(const trial *t, const char *stage)
 {
     static const char *const reductions[] = {"sum", "prod", "max", "min"};
@@ -77,6 +79,8 @@ trial trial_prepare(rank *self, call what)
 {
     if (what.seed == 0)
         what.seed = draw(&self->common_dice);
+    if (what.count > SHORT_COUNT && !what.keeps_count)
+        what.count = SHORT_COUNT + (what.count - SHORT_COUNT) / shrinkage();
     what.placement = allowed_placement(&what);
 
     trial t = {.rank = self, .call = what, .layout = lay_out(&what, self)};
