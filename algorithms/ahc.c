@@ -178,8 +178,26 @@ static void all_reduce(tutti_schedule *s, const tutti_shape *shape)
     spread_on_host(s, shape, 1, false);
 }
 
+/* With no traffic between hosts to share, each block goes straight to its rank. */
+static void reduce_scatter_on_one_host(tutti_schedule *s, const tutti_shape *shape)
+{
+    const int r = shape->rank;
+    tutti_data shares[shape->size];
+
+    for (int j = 0; j < shape->size; j++) {
+        shares[j] = j == r ? tutti_input(r) : tutti_from(j);
+        if (j != r)
+            tutti_send(s, j, tutti_input(j));
+    }
+    tutti_fold(s, tutti_output(r), shares, shape->size);
+}
+
 static void reduce_scatter(tutti_schedule *s, const tutti_shape *shape)
 {
+    if (shape->hosts == 1) {
+        reduce_scatter_on_one_host(s, shape);
+        return;
+    }
     reduce_on_host(s, shape, shape->size);
     reduce_between_hosts(s, shape, share_of_blocks);
     spread_on_host(s, shape, 1, true);
