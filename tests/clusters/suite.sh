@@ -8,9 +8,11 @@ run_program() {
     tap_result $? "$1 $3" "$(printf '%s\n' "$report" | grep -v '^ok ')"
 }
 
+suite='shapes types sequences uneven transfers groups subcomms strict streams'
+
 # run_suite CLUSTER WORDS
 run_suite() {
-    for program in shapes types sequences uneven transfers groups subcomms strict streams; do
+    for program in $suite; do
         run_program "hccl/$program" "$1" "$2"
     done
 }
