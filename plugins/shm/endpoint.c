@@ -99,6 +99,8 @@ static void leave(const tutti_lane_spec *spec, tutti_endpoint *endpoint)
         if (link->peers)
             fifo_touch(link);
     }
+    /* Pairs with check_loan: a peer that reads what the program writes next also sees has_left. */
+    atomic_thread_fence(memory_order_release);
     fifo_flush(endpoint);
 
     /* Only a thread of this process sets the mark, and clears it before it waits for anything. */
