@@ -4,6 +4,7 @@
  *
  * A link is two halves, one in each rank's segment. A half is a board, which only its owner writes,
  * and some slots, which change hands. Pages are reserved when they are first needed.
+ * docs/memory-order.md says which order each atomic needs.
  */
 #ifndef TUTTI_SHM_SEGMENT_H
 #define TUTTI_SHM_SEGMENT_H
