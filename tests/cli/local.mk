@@ -1,4 +1,5 @@
-CLI_TESTS = %D%/run.test %D%/info.test %D%/bench.test %D%/measure.test %D%/install.test
+CLI_TESTS = %D%/run.test %D%/info.test %D%/bench.test %D%/measure.test %D%/install.test \
+    %D%/troubleshooting.test
 TESTS += $(CLI_TESTS)
 EXTRA_DIST += $(CLI_TESTS) tests/tap.sh bootstrap
 
