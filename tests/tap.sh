@@ -74,6 +74,17 @@ tap_skip() {
     tap_result 0 "$1 # SKIP $2"
 }
 
+# tap_relay FILE: takes over the results of another test, numbered anew.
+tap_relay() {
+    while IFS= read -r tap_line; do
+        case $tap_line in
+        'ok '*) tap_result 0 "${tap_line#* - }" ;;
+        'not ok '*) tap_result 1 "${tap_line#* - }" ;;
+        *) tap_note "${tap_line#\# }" ;;
+        esac
+    done <"$1"
+}
+
 # Prints the plan and exits.
 tap_done() {
     echo "1..$tap_count"

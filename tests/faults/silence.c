@@ -1,31 +1,18 @@
 /* The last rank's host drops off the network, with no word to anybody. See silence.test. */
 #include "support.h"
 
-#include <net/if.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { RANKS = 5, LONER = RANKS - 1 };
-
-static void set_wire(bool is_up)
-{
-    struct ifreq request = {.ifr_name = "wire"};
-    const int fd = socket(AF_INET, SOCK_DGRAM, 0);
-
-    expect(ioctl(fd, SIOCGIFFLAGS, &request) == 0);
-    request.ifr_flags = (short)(is_up ? request.ifr_flags | IFF_UP : request.ifr_flags & ~IFF_UP);
-    expect(ioctl(fd, SIOCSIFFLAGS, &request) == 0);
-    close(fd);
-}
 
 static void cut_briefly(rank *self)
 {
     expect_sum(self->comm, 1, RANKS);
     if (self->id == LONER) {
-        set_wire(false);
+        set_interface("wire", false);
         pause_for(1.5);
-        set_wire(true);
+        set_interface("wire", true);
     }
     expect_sum(self->comm, 1, RANKS);
 }
@@ -40,7 +27,7 @@ static void cut_for_good(rank *self)
     pause_for(0.3); /* the neighbours have heard from each other */
     exchange(self, (uint64_t)getpid(), pids);
     if (self->id == LONER)
-        set_wire(false);
+        set_interface("wire", false);
     meet();
 
     const HcclResult result = *is_idle ? await_failure(self->comm) : sum_until_failure(self->comm);
@@ -53,7 +40,7 @@ static void cut_for_good(rank *self)
     }
     meet();
     if (self->id == LONER)
-        set_wire(true);
+        set_interface("wire", true);
 }
 
 int main(void)

@@ -1,9 +1,11 @@
 #include "support.h"
 
 #include <inttypes.h>
+#include <net/if.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 HcclResult sum(HcclComm comm, int32_t value, int32_t *total)
@@ -47,6 +49,18 @@ void die(void)
 void pause_for(double seconds)
 {
     usleep((useconds_t)(seconds * 1e6));
+}
+
+void set_interface(const char *name, bool is_up)
+{
+    struct ifreq request = {0};
+    const int fd = socket(AF_INET, SOCK_DGRAM, 0);
+
+    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", name);
+    expect(ioctl(fd, SIOCGIFFLAGS, &request) == 0);
+    request.ifr_flags = (short)(is_up ? request.ifr_flags | IFF_UP : request.ifr_flags & ~IFF_UP);
+    expect(ioctl(fd, SIOCSIFFLAGS, &request) == 0);
+    close(fd);
 }
 
 const char *name_of(int id, uint64_t pid)

@@ -17,6 +17,9 @@ HcclResult await_failure(HcclComm comm);
 _Noreturn void die(void);
 void pause_for(double seconds);
 
+/* Only for a test in a network of its own. */
+void set_interface(const char *name, bool is_up);
+
 /* "rank 2 (host alpha, pid 4711)". It lasts until the next call. */
 const char *name_of(int id, uint64_t pid);
 
