@@ -122,6 +122,8 @@ static tutti_status prepare(tutti_joining *j, const tutti_venue *venue,
     tutti_status status = tutti_settings_read(&settings);
     if (status == TUTTI_OK)
         status = tutti_options_read(config, &settings, &j->options);
+    if (status == TUTTI_OK)
+        status = tutti_descriptors_check();
     if (status == TUTTI_OK && *settings.trace_folder)
         status = start_tracing(settings.trace_folder);
     if (status == TUTTI_OK)

@@ -1,5 +1,6 @@
 #include "net/address.h"
 
+#include "net/descriptors.h"
 #include "net/interface.h"
 
 #include <arpa/inet.h>
@@ -141,10 +142,16 @@ static int give_up(int fd)
     return -1;
 }
 
+static int open_socket(const socket_address *address)
+{
+    return tutti_descriptors_keep_ahead(
+        socket(address->any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0));
+}
+
 static int listen_in_family(const tutti_ip *ip)
 {
     const socket_address address = for_system(ip);
-    const int fd = socket(address.any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0);
+    const int fd = open_socket(&address);
 
     if (fd < 0)
         return -1;
@@ -222,7 +229,7 @@ tutti_status tutti_tcp_listen(const tutti_settings *settings, int *listener, tut
 
 int tutti_tcp_accept(int listener)
 {
-    const int fd = accept4(listener, NULL, NULL, SOCKET_FLAGS);
+    const int fd = tutti_descriptors_keep_ahead(accept4(listener, NULL, NULL, SOCKET_FLAGS));
 
     if (fd >= 0)
         set_option(fd, IPPROTO_TCP, TCP_NODELAY, true);
@@ -232,7 +239,7 @@ int tutti_tcp_accept(int listener)
 int tutti_tcp_dial(const tutti_ip *ip)
 {
     const socket_address address = for_system(ip);
-    const int fd = socket(address.any.sa_family, SOCK_STREAM | SOCKET_FLAGS, 0);
+    const int fd = open_socket(&address);
 
     if (fd < 0)
         return -1;

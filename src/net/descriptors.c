@@ -3,22 +3,52 @@
 #include "base/array.h"
 
 #include <errno.h>
+#include <sys/eventfd.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 /* One at the meeting, one for each of two channels, and one to spare for the program. */
 enum { DESCRIPTORS_PER_RANK = 4 };
 
 enum { MOST_STRANGERS = 256, STRANGERS_SHARE = 8 };
 
-void tutti_descriptors_provide(int ranks)
+enum { NEEDED_TO_JOIN = 16, KEPT_AHEAD = 64 };
+
+static void raise_limit_to(rlim_t wanted)
 {
-    const rlim_t wanted = (rlim_t)ranks * DESCRIPTORS_PER_RANK;
     struct rlimit files;
 
     if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= wanted)
         return;
     files.rlim_cur = TUTTI_MIN(wanted, files.rlim_max);
     setrlimit(RLIMIT_NOFILE, &files);
+}
+
+void tutti_descriptors_provide(int ranks)
+{
+    raise_limit_to((rlim_t)ranks * DESCRIPTORS_PER_RANK);
+}
+
+int tutti_descriptors_keep_ahead(int fd)
+{
+    if (fd >= 0)
+        raise_limit_to((rlim_t)fd + KEPT_AHEAD);
+    return fd;
+}
+
+tutti_status tutti_descriptors_check(void)
+{
+    int taken[NEEDED_TO_JOIN], count = 0;
+
+    while (count < NEEDED_TO_JOIN && (taken[count] = eventfd(0, EFD_CLOEXEC)) >= 0)
+        tutti_descriptors_keep_ahead(taken[count++]);
+
+    const tutti_status status = count == NEEDED_TO_JOIN
+                                    ? TUTTI_OK
+                                    : tutti_fail_system("get the descriptors for a communicator");
+    while (count)
+        close(taken[--count]);
+    return status;
 }
 
 int tutti_descriptors_for_strangers(void)

@@ -89,8 +89,9 @@ static void forbid_reading_peers(rank *self)
 static void hold_hundreds(rank *self)
 {
     HcclComm comms[256];
+    const rlim_t *hard_limit = self->subject;
 
-    limit(RLIMIT_NOFILE, 1024);
+    expect(setrlimit(RLIMIT_NOFILE, &(struct rlimit){1024, *hard_limit}) == 0);
     for (size_t i = 0; i < LENGTH(comms); i++) {
         comms[i] = join(self, NULL);
         expect_sum(comms[i], 1, self->size);
@@ -167,7 +168,11 @@ int main(void)
     test_job((job){sleep_while_waiting, .size = 2}, "a rank sleeps while its peer is late");
     test_job((job){forbid_reading_peers, 3, .bare = true}, "no right to read a process is needed");
     test_job((job){limit_files, 3, .bare = true}, "a limit on the size of files does no harm");
-    test_job((job){hold_hundreds, 8, .bare = true}, "256 communicators fit in 1024 descriptors");
+    test_job((job){hold_hundreds, 8, .bare = true, .subject = &(rlim_t){1024}},
+             "256 communicators fit in 1024 descriptors");
+    test_job((job){hold_hundreds, 8, .bare = true, .subject = &(rlim_t){4096},
+                   .setting = {"TUTTI_TRANSPORTS", "tcp"}},
+             "over TCP they raise the soft limit");
     test_job((job){run_out_of_descriptors, 2, .bare = true, .setting = {"HCCL_CONNECT_TIMEOUT", "1"}},
              "running out of descriptors at any point is a clean error");
     test_job((job){connect_sparingly, 16, .setting = {"TUTTI_TRANSPORTS", "tcp"}},
