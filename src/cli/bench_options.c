@@ -16,7 +16,7 @@ enum { NAMES_PER_LINE = 8 };
 static const char usage[] =
     "Usage: tutti bench OPERATOR [OPTION]...\n"
     "Times an operator over a range of sizes, and verifies its results. It starts its own\n"
-    "ranks, unless it runs under `tutti run`.\n"
+    "ranks, unless it runs under `tutti run`, mpirun, srun or torchrun.\n"
     "\n"
     "  -n, --ranks N          the number of ranks (2)\n"
     "  -b, --minbytes SIZE    the first size of the larger buffer, such as 8, 32K or 1G (8)\n"

@@ -89,8 +89,14 @@ int cli_launch_self(int ranks, cli_bind bind, int count, char **arguments)
     return status;
 }
 
+static bool is_set(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value;
+}
+
 bool cli_is_rank(void)
 {
-    const char *job = getenv("TUTTI_JOB_ID");
-    return job && *job;
+    return is_set("TUTTI_JOB_ID") || is_set("PMIX_RANK") ||
+           (is_set("RANK") && is_set("MASTER_ADDR") && is_set("MASTER_PORT"));
 }

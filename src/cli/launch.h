@@ -24,7 +24,7 @@ int cli_rehearse(const char *table, int ranks, cli_bind bind, char **command);
 /* Launches this very program, with these arguments after its name. */
 int cli_launch_self(int ranks, cli_bind bind, int count, char **arguments);
 
-/* Whether this process was launched as a rank. */
+/* Whether this process was launched as a rank, by any launcher that tutti_comm_init knows. */
 bool cli_is_rank(void);
 
 #endif
