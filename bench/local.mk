@@ -11,3 +11,8 @@ bench_compare_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS) -ftree-vectorize
 bench_compare_LDADD = $(TOOL_LIBS) $(MPI_LIBS)
 endif
 EXTRA_DIST += %D%/compare.sh
+
+check_PROGRAMS += %D%/faults
+bench_faults_LDADD = $(FAULT_TEST_LIBS)
+bench_faults_LDFLAGS = $(TEST_LINK)
+EXTRA_DIST += %D%/faults.sh

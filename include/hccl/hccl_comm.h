@@ -75,8 +75,8 @@ HcclResult HcclGetCommName(HcclComm comm, char *commName);
 HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError);
 
 /* Suspending fails the queued calls, and refuses new ones with HCCL_E_SUSPENDING. Once every rank
- * has suspended and resumed, the communicator works again, whatever had stopped it. Neither waits.
- */
+ * has suspended and resumed, the communicator works again, even if a failure had stopped it.
+ * Neither waits. */
 HcclResult HcclCommSuspend(HcclComm comm);
 HcclResult HcclCommResume(HcclComm comm);
 

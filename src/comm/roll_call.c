@@ -43,7 +43,7 @@ static void add_whereabouts(const tutti_watch *w, int peer)
     if (news->loss)
         tutti_report_quietly("%s has left, and", tutti_error_message());
     else if (is_mute(news))
-        tutti_report_quietly("%s seems to be stopped, and when last heard from",
+        tutti_report_quietly("%s seems to be stopped, and when last heard from,",
                              tutti_error_message());
 
     if (!news->has_opened)

@@ -126,7 +126,7 @@ static void report_loss(const tutti_watch *w, int peer)
                               "network, or raise TUTTI_SILENCE_TIMEOUT",
     };
 
-    tutti_report_quietly("in communicator \"%s\", %s %s; then %s", w->engine->name,
+    tutti_report_quietly("in communicator \"%s\", %s %s. To go on without it, %s", w->engine->name,
                          tutti_watch_name(w, peer).text, words[w->news[peer].loss], cure);
 }
 
