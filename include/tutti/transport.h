@@ -151,6 +151,9 @@ typedef struct tutti_transport {
 
     /* Makes sure that the peers learn of all that was posted, lent and released. */
     void (*flush)(tutti_endpoint *endpoint);
+
+    /* May be NULL. Lent bytes that have yet to go, which tells a slow loan from a stuck one. */
+    size_t (*owed)(const tutti_link *link);
 } tutti_transport;
 
 extern __attribute__((visibility("default"))) const tutti_transport tutti_transport_plugin;

@@ -149,6 +149,11 @@ static HcclResult settle(tutti_link *link)
     return tcp_push(link) ? HCCL_SUCCESS : HCCL_E_AGAIN;
 }
 
+static size_t owed(const tutti_link *link)
+{
+    return link->loan_bytes;
+}
+
 void link_block(tutti_link *link)
 {
     if (link->is_blocked)
@@ -216,4 +221,5 @@ const tutti_transport tutti_transport_plugin = {
     .release = tcp_release,
     .read = tcp_read,
     .flush = flush,
+    .owed = owed,
 };

@@ -218,6 +218,13 @@ bool tutti_channel_is_repaid(tutti_channel *channel, int peer)
     return !port->has_loans;
 }
 
+size_t tutti_channel_owed(const tutti_channel *channel, int peer)
+{
+    const tutti_port *port = &channel->ports[peer];
+
+    return port->has_loans && port->transport->owed ? port->transport->owed(port->link) : 0;
+}
+
 bool tutti_channel_peek(tutti_channel *channel, int peer, const tutti_tag *expected,
                         tutti_view *view)
 {

@@ -91,6 +91,7 @@ bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *
 bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, const void *data,
                         size_t bytes);
 bool tutti_channel_is_repaid(tutti_channel *channel, int peer);
+size_t tutti_channel_owed(const tutti_channel *channel, int peer); /* 0 if that is unknown */
 
 /* The view lasts until it is consumed, or the channel flushed. */
 bool tutti_channel_peek(tutti_channel *channel, int peer, const tutti_tag *expected,

@@ -17,6 +17,7 @@ typedef struct tutti_offer {
 
     const tutti_transport *withdrawn; /* a network transport that it would have preferred */
     tutti_reason reason;
+    tutti_failure listening; /* if that is why it offers no network */
 } tutti_offer;
 
 /* HCCL_E_AGAIN if the file is not named like a transport. Any failure is quiet, and its message

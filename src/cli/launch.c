@@ -92,6 +92,6 @@ static bool is_set(const char *name)
 
 bool cli_is_rank(void)
 {
-    return is_set("TUTTI_JOB_ID") || is_set("PMIX_RANK") ||
+    return is_set("PMIX_RANK") ||
            (is_set("RANK") && is_set("MASTER_ADDR") && is_set("MASTER_PORT"));
 }

@@ -84,6 +84,7 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
         status = tutti_switchboard_open(settings, &secret, &board, &card->ip, &is_everywhere);
     if (status == HCCL_E_PARA || (status != TUTTI_OK && !has_local))
         return status;
+    tutti_failure_keep(&j->offer.listening, status);
     if (!board)
         withdraw_networks(&j->offer);
 

@@ -40,6 +40,14 @@ static tutti_status read_rank(int *rank, int *size)
     return status == TUTTI_OK ? read_number("RANK", 0, *size - 1, rank) : status;
 }
 
+/* Users set the id too, for jobs that span hosts. */
+static bool is_under_tutti_run(void)
+{
+    const char *local = variable("LOCAL_WORLD_SIZE"), *all = variable("WORLD_SIZE");
+
+    return variable("TUTTI_JOB_ID") && local && all && strcmp(local, all) == 0;
+}
+
 static tutti_status follow_tutti_run(tutti_venue *venue, int *rank, int *size)
 {
     const char *job = variable("TUTTI_JOB_ID");
@@ -87,6 +95,28 @@ static tutti_status locate_master(const char *host, tutti_venue *venue)
     return venue->is_host ? TUTTI_OK : look_up(host, venue);
 }
 
+static tutti_status meet_nobody(tutti_venue *venue)
+{
+    venue->opens_on_demand = true;
+    tutti_secret_make(&venue->secret);
+    return tutti_local_new_name(venue->name) ? TUTTI_OK : tutti_fail_system("get random numbers");
+}
+
+/* Variables that are left over from elsewhere must not split a job into jobs of one. */
+static tutti_status be_own_master(tutti_venue *venue)
+{
+    const char *started = variable("OMPI_COMM_WORLD_SIZE");
+
+    if (!started && variable("PMIX_RANK"))
+        started = variable("SLURM_STEP_NUM_TASKS");
+    if (!started || strcmp(started, "1") == 0 || variable("TORCHELASTIC_RUN_ID"))
+        return meet_nobody(venue);
+    return tutti_fail(HCCL_E_PARA,
+                      "WORLD_SIZE is 1, but mpirun or srun has started %.20s ranks; unset RANK and "
+                      "WORLD_SIZE",
+                      started);
+}
+
 /* The secret leaves out MASTER_ADDR, as hosts may have different names for one master. */
 static tutti_status follow_master(const tutti_settings *settings, tutti_venue *venue, int *rank,
                                   int *size)
@@ -98,6 +128,8 @@ static tutti_status follow_master(const tutti_settings *settings, tutti_venue *v
     tutti_status status = read_rank(rank, size);
     if (status == TUTTI_OK)
         status = read_number("MASTER_PORT", 1, UINT16_MAX, &port);
+    if (status == TUTTI_OK && *size == 1)
+        return be_own_master(venue);
     venue->is_host = *rank == 0;
     if (status == TUTTI_OK)
         status = locate_master(variable("MASTER_ADDR"), venue);
@@ -105,9 +137,7 @@ static tutti_status follow_master(const tutti_settings *settings, tutti_venue *v
         return status;
 
     const bool fits_above = port + DISTANCE_FROM_MASTER + TUTTI_MEETING_PORTS <= UINT16_MAX;
-    if (*size > 1)
-        tutti_venue_choose_ports(venue, settings,
-                                 port + (fits_above ? 1 : -1) * DISTANCE_FROM_MASTER);
+    tutti_venue_choose_ports(venue, settings, port + (fits_above ? 1 : -1) * DISTANCE_FROM_MASTER);
     tutti_venue_derive(venue, identity, TUTTI_COUNT(identity), variable("MASTER_ADDR"));
     return TUTTI_OK;
 }
@@ -201,9 +231,7 @@ static tutti_status go_alone(tutti_venue *venue)
                           "run`, Open MPI's mpirun or `srun --mpi=pmix`, or use "
                           "HcclCommInitRootInfo",
                           witness, variable(witness));
-    venue->opens_on_demand = true;
-    tutti_secret_make(&venue->secret);
-    return tutti_local_new_name(venue->name) ? TUTTI_OK : tutti_fail_system("get random numbers");
+    return meet_nobody(venue);
 }
 
 tutti_status tutti_launcher_read(tutti_venue *venue, int *rank, int *size)
@@ -216,7 +244,7 @@ tutti_status tutti_launcher_read(tutti_venue *venue, int *rank, int *size)
     *venue = (tutti_venue){0};
     *rank = 0;
     *size = 1;
-    if (variable("TUTTI_JOB_ID"))
+    if (is_under_tutti_run())
         return follow_tutti_run(venue, rank, size);
     if (variable("RANK") && variable("MASTER_ADDR") && variable("MASTER_PORT"))
         return follow_master(&settings, venue, rank, size); /* first, as srun may start torchrun */

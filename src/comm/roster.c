@@ -143,9 +143,8 @@ static tutti_status explain_gap(const tutti_roster *roster, const tutti_card *ca
 {
     static const char cure[] = "allow tcp in TUTTI_TRANSPORTS on every rank";
 
-    if (offer->withdrawn)
-        return tutti_fail(HCCL_E_NOT_SUPPORT, "rank %d cannot use %s, as %s; mend that, or %s",
-                          rank, offer->withdrawn->name, offer->reason.text, cure);
+    if (offer->listening.status != TUTTI_OK)
+        return tutti_fail(offer->listening.status, "%s", offer->listening.message);
     for (int i = 0; i < offer->count; i++)
         if (offer->transports[i]->is_network)
             return tutti_fail(
@@ -154,10 +153,29 @@ static tutti_status explain_gap(const tutti_roster *roster, const tutti_card *ca
                 "its own output may say why, or else %s",
                 rank, peer, first_without(cards, size, hash_of(offer->transports[i])),
                 offer->transports[i]->name, cure);
+    if (offer->withdrawn)
+        return tutti_fail(HCCL_E_NOT_SUPPORT, "rank %d cannot use %s, as %s; mend that, or %s",
+                          rank, offer->withdrawn->name, offer->reason.text, cure);
     return tutti_fail(HCCL_E_NOT_SUPPORT,
                       "no transport that all ranks offer joins rank %d to rank %d%s; %s, and see "
                       "that each can listen",
                       rank, peer, roster->local ? ", which is on another host" : "", cure);
+}
+
+static tutti_status check_addresses(const tutti_card *cards, int size)
+{
+    int stranger = 0, hidden = 0;
+
+    while (stranger < size && cards[stranger].where.network == cards[0].where.network)
+        stranger++;
+    while (hidden < size && !tutti_ip_is_loopback(&cards[hidden].ip))
+        hidden++;
+    if (stranger == size || hidden == size)
+        return TUTTI_OK;
+    return tutti_fail(HCCL_E_PARA,
+                      "rank %d gives out the loopback address %s, which other hosts cannot reach; "
+                      "correct the rank table, HCCL_IF_IP or HCCL_SOCKET_IFNAME",
+                      hidden, tutti_ip_in_words(&cards[hidden].ip).text);
 }
 
 /* One rank speaks for all, and only for its first communicator. */
@@ -215,13 +233,13 @@ tutti_status tutti_roster_make(tutti_roster *roster, const tutti_card *cards, in
             return explain_gap(roster, cards, size, rank, peer, offer);
         needs_network |= roster->routes[peer].transport->is_network;
     }
-    if (needs_network) {
-        explain_fallback(roster, cards, size, rank, offer);
-        explain_containers(roster, cards, size, rank);
-    } else {
+    if (!needs_network) {
         roster->network = NULL;
+        return TUTTI_OK;
     }
-    return TUTTI_OK;
+    explain_fallback(roster, cards, size, rank, offer);
+    explain_containers(roster, cards, size, rank);
+    return check_addresses(cards, size);
 }
 
 tutti_status tutti_roster_copy(tutti_roster *copy, const tutti_roster *roster,

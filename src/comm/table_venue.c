@@ -49,8 +49,9 @@ static bool mix_mark(tutti_secret *secret, job_mark mark, const tutti_table *tab
 
 static void mix_job(tutti_secret *secret, const tutti_table *table)
 {
-    static const job_mark marks[] = {
-        {"PMIX_NAMESPACE", "OMPI_COMM_WORLD_SIZE"},
+    const bool is_mpirun = variable("OMPI_COMM_WORLD_SIZE") != NULL;
+    const job_mark marks[] = {
+        {"PMIX_NAMESPACE", is_mpirun ? "OMPI_COMM_WORLD_SIZE" : "SLURM_STEP_NUM_TASKS"},
         {"SLURM_JOB_ID", NULL},
         {"SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS"},
         {"MASTER_PORT", "WORLD_SIZE"},

@@ -125,6 +125,13 @@ static void fail_link(tutti_channel *channel, int peer, tutti_status status)
     channel->failed_peer = peer;
 }
 
+static void end_stall(tutti_lane *lane, tutti_stall *stall)
+{
+    if (stall->is_long)
+        tutti_record_wait_over(lane->record, stall->since);
+    *stall = (tutti_stall){0};
+}
+
 /* A peer may send its last packet and leave between two looks, so it takes one more to be sure. */
 static void endure(const tutti_engine *engine, tutti_lane *lane, const tutti_signature *signature,
                    tutti_stall *stall)
@@ -139,6 +146,12 @@ static void endure(const tutti_engine *engine, tutti_lane *lane, const tutti_sig
     if (!stall->is_long || peer == TUTTI_NOBODY)
         return;
 
+    const size_t owed = tutti_channel_owed(channel, peer);
+    if (owed < stall->owed) { /* a loan is on its way, which is progress */
+        end_stall(lane, stall);
+        return;
+    }
+    stall->owed = owed;
     if (now - stall->since > TRACE_LAG)
         tutti_trace_flush();
     tutti_record_wait(lane->record, &(tutti_wait_note){stall->since, peer, *signature});
@@ -192,11 +205,8 @@ tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti
         *progress = TUTTI_STALLED;
         return unlock_and_alarm(engine, lane, signature);
     }
-    if (*progress != TUTTI_STALLED) {
-        if (stall->is_long)
-            tutti_record_wait_over(lane->record, stall->since);
-        *stall = (tutti_stall){0};
-    }
+    if (*progress != TUTTI_STALLED)
+        end_stall(lane, stall);
     channel->awaited = TUTTI_NOBODY;
     channel->has_waited_long = stall->is_long;
     tutti_unlock(&lane->lock);

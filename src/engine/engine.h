@@ -68,6 +68,7 @@ typedef struct tutti_stall {
     tutti_time since;
     bool is_long;
     const tutti_port *deserted; /* whose peer had left at the last look */
+    size_t owed;                /* to the awaited peer, then */
 } tutti_stall;
 
 /* The caller is its first user. Name and routes are copied, and the lane's network is held. */

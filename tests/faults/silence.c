@@ -43,8 +43,23 @@ static void cut_for_good(rank *self)
         set_interface("wire", true);
 }
 
-int main(void)
+static void send_slowly(rank *self)
 {
+    enum { BYTES = 20 * MIB };
+    char *data = calloc(BYTES, 1);
+
+    expect_success(self->id == 0 ? HcclSend(data, BYTES, HCCL_DATA_TYPE_INT8, 1, self->comm, NULL)
+                                 : HcclRecv(data, BYTES, HCCL_DATA_TYPE_INT8, 0, self->comm, NULL));
+    free(data);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "slow") == 0) {
+        test_job((job){send_slowly, 2, .setting = {"HCCL_EXEC_TIMEOUT", "2"}},
+                 "a Send that outlasts the timeout on a slow wire is not stuck");
+        return tap_done();
+    }
     test_job((job){cut_briefly, .size = RANKS}, "a short outage does no harm");
     for (int i = 0; i <= 1; i++)
         test_job((job){cut_for_good, RANKS, .subject = &(bool){i},

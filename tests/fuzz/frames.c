@@ -36,6 +36,11 @@ static void hang_up_nothing(const tutti_lane_spec *spec)
     (void)spec;
 }
 
+static void disconnect(int socket)
+{
+    close(socket);
+}
+
 static HcclResult connect_pair(const tutti_lane_spec *spec, int peer, const tutti_address *address,
                                int index, int *socket)
 {
@@ -49,6 +54,7 @@ static const tutti_services library = {
     .report = ignore,
     .inform = ignore,
     .connect = connect_pair,
+    .disconnect = disconnect,
     .hang_up = hang_up_nothing,
     .watch = watch_nothing,
 };

@@ -100,6 +100,9 @@ static void test_jobs(void)
     setenv("WORLD_SIZE", "2", 1);
     tap_ok(meet(venue_with(two, "TUTTI_JOB_ID", "1"), venue_with(two, "TUTTI_JOB_ID", "2")),
            "each server may have a launcher of its own");
+    setenv("SLURM_STEP_NUM_TASKS", "1", 1);
+    tap_ok(meet(venue_with(two, "PMIX_NAMESPACE", "1"), venue_with(two, "PMIX_NAMESPACE", "2")),
+           "or a step of srun");
     setenv("TUTTI_JOB_ID", "1", 1);
     tap_ok(meet(venue_with(one, "SLURM_STEP_ID", "1"), venue_with(one, "SLURM_STEP_ID", "2")),
            "TUTTI_JOB_ID joins what launchers would keep apart");
