@@ -14,6 +14,7 @@ static_assert(sizeof(tutti_bulletin) < 15 << 10, "a conduit carries a bulletin")
 #define INQUEST (200 * TUTTI_MILLISECOND)
 
 #define LONG_WAIT (100 * TUTTI_MILLISECOND)
+#define SLOWEST_ASKING TUTTI_SECOND /* a peer that comes late does its own */
 #define ROLL_CALL_TIME (2 * TUTTI_SECOND)
 
 static const char cure[] = "shrink the communicator, or destroy it and make another";
@@ -313,9 +314,9 @@ static bool waits_in_vain(const tutti_watch *w, const tutti_wait_note *wait, tut
 }
 
 /* Returns whom the lane has long waited for, if anybody. */
-static int attend_to_wait(tutti_watch *w, const tutti_lane_record *lane, tutti_time now)
+static int attend_to_wait(tutti_watch *w, int lane, tutti_time now)
 {
-    const tutti_wait_note wait = tutti_record_read_wait(lane);
+    const tutti_wait_note wait = tutti_record_read_wait(&w->engine->record->lanes[lane]);
     const tutti_time waited = now - wait.since;
     const bool has_warned = w->warned_of >= wait.since;
 
@@ -334,8 +335,11 @@ static int attend_to_wait(tutti_watch *w, const tutti_lane_record *lane, tutti_t
     if (is_due(waited, w->engine->spec.timeout) ||
         (!has_warned && is_due(waited, w->patience.warning)))
         tutti_roll_call(w);
-    tutti_watch_ask(w, wait.peer);
-    ask_neighbours(w);
+    if (now - w->asked_at[lane] >= TUTTI_MIN(waited / 2, SLOWEST_ASKING)) {
+        tutti_watch_ask(w, wait.peer);
+        ask_neighbours(w);
+        w->asked_at[lane] = now;
+    }
     return wait.peer;
 }
 
@@ -351,8 +355,7 @@ static bool is_of_interest(const tutti_post *post, int peer)
 static void tick(tutti_post *post, tutti_time now)
 {
     tutti_watch *w = (tutti_watch *)post;
-    const tutti_lane_record *lanes = w->engine->record->lanes;
-    const uint64_t issued = lanes[TUTTI_COLLECTIVES].issued;
+    const uint64_t issued = w->engine->record->lanes[TUTTI_COLLECTIVES].issued;
 
     if (w->stop_at && now >= w->stop_at && !has_stopped(w)) {
         if (w->verdict.status != TUTTI_OK)
@@ -366,7 +369,7 @@ static void tick(tutti_post *post, tutti_time now)
 
     w->roll_from = w->roll_to;
     for (int i = 0; i < TUTTI_LANES; i++)
-        w->awaited[i] = attend_to_wait(w, &lanes[i], now);
+        w->awaited[i] = attend_to_wait(w, i, now);
     tutti_post_prune(post, is_of_interest);
 }
 

@@ -44,6 +44,7 @@ struct tutti_watch {
 
     uint64_t compared; /* calls issued when the neighbours were last asked */
     int awaited[TUTTI_LANES];
+    tutti_time asked_at[TUTTI_LANES];
     tutti_time warned_of; /* the start of that wait */
     int roll_from, roll_to;
 

@@ -252,7 +252,7 @@ static void sweep(void)
         free_ended_interests(post);
     for (connection *c = connections, *next; c; c = next) {
         next = c->next;
-        if (c->is_outgoing ? !c->interests : !posts || c->conduit.socket < 0)
+        if (c->is_outgoing ? !c->interests : c->conduit.socket < 0)
             drop(c);
     }
 }
@@ -366,6 +366,9 @@ void tutti_post_close(tutti_post *post)
     while (*place != post)
         place = &(*place)->next;
     *place = post->next;
+    for (connection *c = connections; c && !posts; c = c->next)
+        if (!c->is_outgoing)
+            hang_up(c);
     sweep();
 }
 

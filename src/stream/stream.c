@@ -60,6 +60,14 @@ static entry *entry_at(const tutti_stream *stream, uint64_t number)
     return &stream->ring[number & (stream->room - 1)];
 }
 
+/* The progress thread may have parked meanwhile. */
+static void stop_attending(tutti_stream *stream)
+{
+    stream->attendants--;
+    if (!tutti_stream_is_idle(stream))
+        tutti_progress_expect_work();
+}
+
 /* Others let go of a stream that has an attendant, so the wait is one task's turn at most. */
 static void lock(tutti_stream *stream)
 {
@@ -67,7 +75,7 @@ static void lock(tutti_stream *stream)
         return;
     stream->attendants++;
     tutti_take_lock(&stream->lock);
-    stream->attendants--;
+    stop_attending(stream);
 }
 
 static void unlock(tutti_stream *stream)
@@ -282,7 +290,7 @@ bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline)
         else
             in_time = tutti_wait(&waiter, deadline);
     }
-    stream->attendants--;
+    stop_attending(stream);
     return count_of(&stream->ended) >= goal;
 }
 
@@ -352,7 +360,7 @@ tutti_activity tutti_streams_survey(void)
         s->surveyed = ended;
         if (has_work && !moved && !s->attendants)
             activity = TUTTI_STREAMS_NEGLECTED;
-        else if ((has_work || moved) && activity == TUTTI_STREAMS_IDLE)
+        else if (moved && activity == TUTTI_STREAMS_IDLE)
             activity = TUTTI_STREAMS_ATTENDED;
     }
     return activity;

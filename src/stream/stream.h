@@ -82,7 +82,7 @@ tutti_progress tutti_streams_advance(void);
 
 /* For the progress thread: what became of the streams since it last asked. */
 typedef enum tutti_activity {
-    TUTTI_STREAMS_IDLE,     /* no work, and none ended */
+    TUTTI_STREAMS_IDLE,     /* no task has ended, and a thread waits for any that is left */
     TUTTI_STREAMS_ATTENDED, /* the program is at work on them */
     TUTTI_STREAMS_NEGLECTED /* a task lies where it lay, and no thread waits for it */
 } tutti_activity;
