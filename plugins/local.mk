@@ -2,6 +2,7 @@ pkglib_LTLIBRARIES += lib/tutti/transport-shm.la
 lib_tutti_transport_shm_la_SOURCES = \
 	%D%/shm/endpoint.c \
 	%D%/shm/fifo.c %D%/shm/fifo.h \
+	%D%/shm/mapping.c %D%/shm/mapping.h \
 	%D%/shm/mailbox.c %D%/shm/mailbox.h \
 	%D%/shm/segment.h \
 	src/net/local.c

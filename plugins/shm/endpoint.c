@@ -7,7 +7,6 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* A slot and the data on either side of it stay within a core's own cache. */
@@ -47,20 +46,6 @@ static void measure(const tutti_lane_spec *spec, size_t *packet_bytes, size_t *w
     *window_bytes = (size_t)g.slots * g.slot_bytes;
 }
 
-/* MAP_FAILED, with errno, if it fails. */
-static char *map_segment(int fd, size_t bytes)
-{
-    struct rlimit file_size;
-
-    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && bytes > file_size.rlim_cur) {
-        errno = EFBIG; /* ftruncate would bring SIGXFSZ */
-        return MAP_FAILED;
-    }
-    if (ftruncate(fd, (off_t)bytes) != 0)
-        return MAP_FAILED;
-    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd, 0);
-}
-
 static HcclResult open_endpoint(const tutti_lane_spec *spec, tutti_endpoint **result)
 {
     tutti_endpoint *endpoint = calloc(1, sizeof *endpoint);
@@ -72,9 +57,9 @@ static HcclResult open_endpoint(const tutti_lane_spec *spec, tutti_endpoint **re
     endpoint->spec = *spec;
     endpoint->geometry = geometry_of(spec);
     endpoint->fd = memfd_create("tutti-segment", MFD_CLOEXEC);
-    endpoint->segment =
-        endpoint->fd < 0 ? MAP_FAILED : map_segment(endpoint->fd, endpoint->geometry.segment_bytes);
-    if (endpoint->segment == MAP_FAILED) {
+    if (endpoint->fd >= 0)
+        endpoint->mapping = mapping_create(endpoint->fd, endpoint->geometry.segment_bytes);
+    if (!endpoint->mapping) {
         services->report_errno("create shared memory");
         if (endpoint->fd >= 0)
             close(endpoint->fd);
@@ -83,7 +68,7 @@ static HcclResult open_endpoint(const tutti_lane_spec *spec, tutti_endpoint **re
     }
 
     int arena_fd;
-    madvise(endpoint->segment, endpoint->geometry.segment_bytes, MADV_DONTDUMP);
+    endpoint->segment = endpoint->mapping->base;
     services->share_arena(&arena_fd, &endpoint->arena, &endpoint->arena_bytes);
     *result = endpoint;
     return HCCL_SUCCESS;
@@ -117,7 +102,7 @@ static void close_endpoint(tutti_endpoint *endpoint)
             letter_discard(link->letter);
         free(link);
     }
-    munmap(endpoint->segment, endpoint->geometry.segment_bytes);
+    mapping_release(endpoint->mapping);
     close(endpoint->fd);
     free(endpoint);
 }

@@ -16,6 +16,7 @@ struct tutti_endpoint {
     tutti_lane_spec spec;
     geometry geometry;
     int fd;
+    mapping *mapping;
     char *segment;
     const char *arena;
     size_t arena_bytes;

@@ -97,6 +97,22 @@ static void part_from(neighbour *n)
     free(n);
 }
 
+/* False, with errno, if it fails. */
+static bool map_parts(letter *l, const envelope *e, int segment)
+{
+    if (memcmp(&e->sender, &own_address, sizeof own_address) == 0)
+        l->mapping = mapping_find(segment);
+    if (l->mapping) {
+        l->common = l->mapping->base;
+        l->half = l->mapping->base + e->half_offset;
+        return true;
+    }
+    l->common = map_part(segment, 0, l->common_bytes, PROT_READ);
+    if (l->common)
+        l->half = map_part(segment, e->half_offset, l->half_bytes, PROT_READ | PROT_WRITE);
+    return l->half != NULL;
+}
+
 /* Returns an errno, or 0. */
 static int unpack(letter *l, const envelope *e, const tutti_attachments *files)
 {
@@ -105,12 +121,9 @@ static int unpack(letter *l, const envelope *e, const tutti_attachments *files)
     if (files->count <= BELL_FILE)
         return EMFILE;
 
-    const int segment = files->fds[SEGMENT_FILE];
     l->common_bytes = e->common_bytes;
     l->half_bytes = e->half_bytes;
-    if (!(l->common = map_part(segment, 0, l->common_bytes, PROT_READ)) ||
-        !(l->half = map_part(segment, e->half_offset, l->half_bytes, PROT_READ | PROT_WRITE)) ||
-        !(l->sender = meet(&e->sender, files)))
+    if (!map_parts(l, e, files->fds[SEGMENT_FILE]) || !(l->sender = meet(&e->sender, files)))
         return errno;
     l->sender->users++;
     return 0;
@@ -330,9 +343,11 @@ letter *mailbox_take(const tutti_lane_spec *spec, int peer)
 
 void letter_discard(letter *l)
 {
-    if (l->common)
+    if (l->mapping)
+        mapping_release(l->mapping);
+    if (l->common && !l->mapping)
         munmap(l->common, l->common_bytes);
-    if (l->half)
+    if (l->half && !l->mapping)
         munmap(l->half, l->half_bytes);
     pthread_mutex_lock(&lock);
     if (l->sender)

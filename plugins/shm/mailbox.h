@@ -7,6 +7,7 @@
 #ifndef TUTTI_SHM_MAILBOX_H
 #define TUTTI_SHM_MAILBOX_H
 
+#include "mapping.h"
 #include "segment.h"
 
 extern const tutti_services *services;
@@ -28,6 +29,7 @@ typedef struct letter {
     neighbour *sender;
     char *common, *half; /* the parts of its segment that concern the addressee */
     size_t common_bytes, half_bytes;
+    mapping *mapping; /* in which they lie, if the sender is of this process */
     int error; /* an errno, if the above could not be mapped; EPIPE if the sender has left */
     struct letter *next;
 } letter;
