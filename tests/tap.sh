@@ -80,6 +80,7 @@ tap_relay() {
         case $tap_line in
         'ok '*) tap_result 0 "${tap_line#* - }" ;;
         'not ok '*) tap_result 1 "${tap_line#* - }" ;;
+        1..*) ;;
         *) tap_note "${tap_line#\# }" ;;
         esac
     done <"$1"
