@@ -30,7 +30,7 @@ typedef struct letter {
     char *common, *half; /* the parts of its segment that concern the addressee */
     size_t common_bytes, half_bytes;
     mapping *mapping; /* in which they lie, if the sender is of this process */
-    int error; /* an errno, if the above could not be mapped; EPIPE if the sender has left */
+    int error;        /* an errno, if the above could not be mapped; EPIPE if the sender has left */
     struct letter *next;
 } letter;
 

@@ -144,7 +144,8 @@ static void flush(void)
         if (!(tutti_tracers_on >> i & 1) || append_pending(&traces[i]))
             continue;
         tutti_tracers_on &= ~(1U << i);
-        tutti_log(TUTTI_LOG_WARN, "the trace ends here%s, as its disk is full or has failed; free some space",
+        tutti_log(TUTTI_LOG_WARN,
+                  "the trace ends here%s, as its disk is full or has failed; free some space",
                   end_file(&traces[i]) ? "" : ", unfinished");
     }
     pending.count = 0;

@@ -9,7 +9,8 @@
 /* Raises the soft limit, as far as the hard one allows, if it is too low for a job of this size. */
 void tutti_descriptors_provide(int ranks);
 
-/* Raises it likewise if a descriptor that has just been made is among the last few. Returns `fd`. */
+/* Raises it likewise if a descriptor that has just been made is among the last few. Returns `fd`.
+ */
 int tutti_descriptors_keep_ahead(int fd);
 
 /* Fails unless there are enough to make a communicator. A lack would otherwise show in odd ways,

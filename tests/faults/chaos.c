@@ -48,7 +48,7 @@ static double draw_seconds(uint64_t *dice, double most)
 
 static kind draw_kind(uint64_t *dice, bool uses_tcp)
 {
-    static const kind kinds[] = {STOP, STOP, LATE,  LATE,  KILL,  KILL,  KILL,
+    static const kind kinds[] = {STOP, STOP,  LATE,  LATE,  KILL,  KILL,  KILL,
                                  KILL, ABORT, ABORT, RESET, RESET, RESET, OUTAGE};
 
     return kinds[draw_below(dice, LENGTH(kinds) - (uses_tcp ? 0 : 4))];
@@ -102,7 +102,8 @@ static atomic_int late_by_us, mishaps_to_come;
 static void signal_in(double seconds, int signal)
 {
     const long nanoseconds = (long)(seconds * 1e9);
-    const struct itimerspec when = {.it_value = {nanoseconds / 1000000000, nanoseconds % 1000000000}};
+    const struct itimerspec when = {
+        .it_value = {nanoseconds / 1000000000, nanoseconds % 1000000000}};
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = signal};
     struct itimerspec again = when;
     timer_t timer;

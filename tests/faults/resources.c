@@ -173,8 +173,9 @@ int main(void)
     test_job((job){hold_hundreds, 8, .bare = true, .subject = &(rlim_t){4096},
                    .setting = {"TUTTI_TRANSPORTS", "tcp"}},
              "over TCP they raise the soft limit");
-    test_job((job){run_out_of_descriptors, 2, .bare = true, .setting = {"HCCL_CONNECT_TIMEOUT", "1"}},
-             "running out of descriptors at any point is a clean error");
+    test_job(
+        (job){run_out_of_descriptors, 2, .bare = true, .setting = {"HCCL_CONNECT_TIMEOUT", "1"}},
+        "running out of descriptors at any point is a clean error");
     test_job((job){connect_sparingly, 16, .setting = {"TUTTI_TRANSPORTS", "tcp"}},
              "a first AllReduce does not connect all ranks with each other");
     return tap_done();
