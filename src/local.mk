@@ -85,6 +85,7 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/meeting.c %D%/comm/meeting.h \
 	%D%/comm/options.c %D%/comm/options.h \
 	%D%/comm/roll.c %D%/comm/roll.h \
+	%D%/comm/ring.c \
 	%D%/comm/roll_call.c \
 	%D%/comm/search.c %D%/comm/search.h \
 	%D%/comm/roster.c %D%/comm/roster.h \

@@ -137,6 +137,7 @@ static tutti_status take_over_from(tutti_comm *comm, const tutti_comm *parent,
             return tutti_fail_memory("the list of departed ranks");
     }
     memcpy(comm->selector.forced, parent->selector.forced, sizeof comm->selector.forced);
+    comm->shrinks = parent->shrinks + 1;
     comm->former_watch = parent->watch;
     tutti_watch_hold(comm->former_watch);
     return TUTTI_OK;
@@ -153,6 +154,7 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     comm->device = spec->device;
     comm->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
     comm->last_algorithm = "";
+    comm->shrinks = 0;
     comm->patience = options->patience;
     spec->engine.name = comm->name;
     spec->engine.job_rank = spec->parent ? spec->parent->engine->spec.job_rank : comm->rank;
@@ -238,6 +240,8 @@ tutti_status tutti_comm_destroy(HcclComm handle)
     const tutti_saved_message saved = tutti_message_save();
     tutti_pool_revoke(&comm->pooled, handle);
     log_summary(comm);
+    if (!comm->watch) /* peers that resume must learn that this rank will not */
+        (void)tutti_comm_resume(comm);
     tutti_report_quietly("communicator \"%s\" was destroyed before this call had ended; "
                          "synchronize its streams first",
                          comm->name);

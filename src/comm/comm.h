@@ -40,6 +40,7 @@ typedef struct tutti_comm {
 
     /* If it has come of shrinking. The old watch still tells stragglers what was agreed. */
     tutti_watch *former_watch;
+    int shrinks;
     TUTTI_ARRAY(uint32_t) departed;
 
     char name[COMM_NAME_MAX_LENGTH];

@@ -387,7 +387,10 @@ tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *memb
 
     while (members[rank] != (uint32_t)parent->rank)
         rank++;
-    snprintf(options.name, sizeof options.name, "%.100s_shrunk", end_of_name(parent));
+    const char *stem = end_of_name(parent);
+    const int length = (int)(parent->shrinks ? strrchr(stem, '_') - stem : (long)strlen(stem));
+    snprintf(options.name, sizeof options.name, "%.*s_shrunk%d", TUTTI_MIN(length, 100), stem,
+             parent->shrinks + 1);
     tutti_comm_spec spec = spec_of_part(parent, id, size, rank, &options);
     spec.survivors = members;
     return create(spec, &parent->selector.registry, &parent->roster, members, handle);

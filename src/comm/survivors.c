@@ -118,6 +118,8 @@ static tutti_status begin(tutti_watch *w)
 static tutti_status give_up(tutti_watch *w)
 {
     const int awaited = w->leader == w->rank ? find_straggler(w) : w->turned_to;
+    const bool is_led = w->leader != w->rank && w->news[awaited].has_opened &&
+                        w->news[awaited].leader != TUTTI_NOT_SHRINKING;
 
     w->leader = TUTTI_HAS_GIVEN_UP;
     tutti_post_publish(&w->post);
@@ -125,6 +127,12 @@ static tutti_status give_up(tutti_watch *w)
         return tutti_fail(HCCL_E_SUSPENDING,
                           "communicator \"%s\" was aborted while it was being shrunk; destroy it",
                           w->engine->name);
+    if (is_led)
+        return tutti_fail(HCCL_E_TIMEOUT,
+                          "communicator \"%s\" was not shrunk in %g s, as some rank has neither "
+                          "shrunk nor destroyed it; the error of %s says which",
+                          w->engine->name, tutti_seconds(w->patience.meeting),
+                          tutti_watch_name(w, awaited).text);
     return tutti_fail(
         HCCL_E_TIMEOUT,
         "communicator \"%s\" was not shrunk in %g s, as %s held it up; every rank that "

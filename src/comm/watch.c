@@ -38,17 +38,6 @@ void tutti_watch_ask(tutti_watch *w, int peer)
     tutti_post_ask(&w->post, peer, &w->people[peer].contact);
 }
 
-static bool is_neighbour(const tutti_watch *w, int peer)
-{
-    return peer == (w->rank + 1) % w->size || (peer + 1) % w->size == w->rank;
-}
-
-static void ask_neighbours(tutti_watch *w)
-{
-    tutti_watch_ask(w, (w->rank + 1) % w->size);
-    tutti_watch_ask(w, (w->rank + w->size - 1) % w->size);
-}
-
 /* ---- Verdicts ---- */
 
 static bool has_stopped(const tutti_watch *w)
@@ -279,17 +268,18 @@ static void hear(tutti_post *post, int peer, const char *data, size_t bytes)
     tutti_survivors_advance(w, peer, &b);
 }
 
-/* A rank that was gone before it ever answered may have left in good order, unless it is a
+/* A rank that was not followed to its end may have left in good order, unless it is a
  * neighbour on this host: that one would have said so. */
-static void lose(tutti_post *post, int peer, tutti_loss loss)
+static void lose(tutti_post *post, int peer, tutti_loss loss, bool was_followed)
 {
     tutti_watch *w = (tutti_watch *)post;
     tutti_news *news = &w->news[peer];
-    const bool is_near = is_neighbour(w, peer) && !tutti_ip_is_set(&w->people[peer].contact.ip);
+    const bool is_near =
+        tutti_ring_is_neighbour(w, peer) && !tutti_ip_is_set(&w->people[peer].contact.ip);
 
     news->loss = loss;
     news->lost_at = tutti_now();
-    if (loss != TUTTI_LOSS_FAREWELL && (news->has_answered || is_near)) {
+    if (loss != TUTTI_LOSS_FAREWELL && (was_followed || is_near)) {
         report_loss(w, peer);
         accept_verdict(w, HCCL_E_REMOTE);
     }
@@ -337,7 +327,7 @@ static int attend_to_wait(tutti_watch *w, int lane, tutti_time now)
         tutti_roll_call(w);
     if (now - w->asked_at[lane] >= TUTTI_MIN(waited / 2, SLOWEST_ASKING)) {
         tutti_watch_ask(w, wait.peer);
-        ask_neighbours(w);
+        tutti_ring_ask(w);
         w->asked_at[lane] = now;
     }
     return wait.peer;
@@ -347,7 +337,7 @@ static bool is_of_interest(const tutti_post *post, int peer)
 {
     const tutti_watch *w = (const tutti_watch *)post;
 
-    return is_neighbour(w, peer) || peer == w->suspect || tutti_watch_is_shrinking(w) ||
+    return tutti_ring_follows(w, peer) || peer == w->suspect || tutti_watch_is_shrinking(w) ||
            peer == w->awaited[TUTTI_COLLECTIVES] || peer == w->awaited[TUTTI_TRANSFERS] ||
            (w->roll_from <= peer && peer < w->roll_to);
 }
@@ -364,9 +354,10 @@ static void tick(tutti_post *post, tutti_time now)
             close_inquest(w);
     }
     if (issued != w->compared)
-        ask_neighbours(w);
+        tutti_ring_ask(w);
     w->compared = issued;
 
+    tutti_ring_mend(w, now);
     w->roll_from = w->roll_to;
     for (int i = 0; i < TUTTI_LANES; i++)
         w->awaited[i] = attend_to_wait(w, i, now);
@@ -405,6 +396,7 @@ tutti_status tutti_watch_open(tutti_engine *engine, const tutti_person *people,
         .patience = *patience,
         .people = calloc((size_t)lane->size, sizeof *people),
         .news = calloc((size_t)lane->size, sizeof *w->news),
+        .reach = {1, 1},
         .suspect = TUTTI_NOBODY,
         .turned_to = TUTTI_NOBODY,
         .leader = TUTTI_NOT_SHRINKING,
@@ -418,7 +410,7 @@ tutti_status tutti_watch_open(tutti_engine *engine, const tutti_person *people,
 
     tutti_grapevine_lock();
     tutti_post_open(&w->post);
-    ask_neighbours(w);
+    tutti_ring_ask(w);
     tutti_grapevine_unlock();
     *result = w;
     return TUTTI_OK;

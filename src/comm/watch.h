@@ -1,8 +1,8 @@
 /* watch.h - keeps watch over one rank's communicator, and stops it when that cannot go on.
  *
- * A rank follows the bulletins of its two neighbours in the ring of ranks, and of whomever it has
- * long waited for. From these it learns of deaths and of calls that differ. The first failure goes
- * into its own bulletin, and so round the ring: every rank gives the same cause.
+ * A rank follows the bulletins of its two neighbours in the ring of ranks (ring.c), and of whomever
+ * it has long waited for. From these it learns of deaths and of calls that differ. The first
+ * failure goes into its own bulletin, and so round the ring: every rank gives the same cause.
  *
  * Any thread may call these functions, and holds no lane.
  */

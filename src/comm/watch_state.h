@@ -42,6 +42,7 @@ struct tutti_watch {
     int suspect;           /* whose link has failed, for a reason that is not known yet */
     tutti_failure link_failure;
 
+    int reach[2];      /* how far round the ring it follows ranks, upward and downward */
     uint64_t compared; /* calls issued when the neighbours were last asked */
     int awaited[TUTTI_LANES];
     tutti_time asked_at[TUTTI_LANES];
@@ -64,6 +65,15 @@ void tutti_watch_ask(tutti_watch *watch, int peer);
 
 /* Stops the engine with the thread's latest message, and tells the peers what this rank `did`. */
 void tutti_watch_withdraw(tutti_watch *watch, const char *did);
+
+/* ---- ring.c ---- */
+
+bool tutti_ring_is_neighbour(const tutti_watch *watch, int peer);
+bool tutti_ring_follows(const tutti_watch *watch, int peer);
+void tutti_ring_ask(tutti_watch *watch);
+
+/* Reaches past the ranks that pass on no news, as they have left or are stopped. */
+void tutti_ring_mend(tutti_watch *watch, tutti_time now);
 
 /* ---- roll_call.c ---- */
 

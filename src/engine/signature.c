@@ -90,7 +90,7 @@ static difference in_counts(const tutti_signature *a, const tutti_signature *b)
     if (tutti_operators[a->op].pairwise)
         return with_cure(in_numbers("count, in bytes, of their block", a->count, b->count),
                          "each must receive as much as the other sends");
-    return in_numbers("counts, whose checksum", a->count, b->count);
+    return in_numbers("checksum of the counts", a->count, b->count);
 }
 
 static difference find_difference(const tutti_signature *a, const tutti_signature *b,

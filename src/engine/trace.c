@@ -187,10 +187,21 @@ static void forget_in_child(void)
         forget(&traces[i]);
 }
 
+/* A signal handler may exit while its own thread holds the lock. */
+static void flush_at_exit(void)
+{
+    const struct timespec limit = tutti_timespec(tutti_clock_read(CLOCK_REALTIME) + TUTTI_SECOND);
+
+    if (pthread_mutex_timedlock(&lock, &limit) != 0)
+        return;
+    flush();
+    pthread_mutex_unlock(&lock);
+}
+
 static void watch_process(void)
 {
     pthread_atfork(NULL, NULL, forget_in_child);
-    atexit(tutti_trace_flush);
+    atexit(flush_at_exit);
 }
 
 static void make_folders(char *path)

@@ -10,7 +10,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { REMEMBERED = 1024, MOST_DIALS = 4 };
+enum { REMEMBERED = 8192, MOST_DIALS = 4 };
 
 /* A farewell may come by another connection than the one that ends, so a loss is told later. */
 #define LOSS_DELAY (2 * TUTTI_MILLISECOND)
@@ -39,7 +39,7 @@ typedef struct connection {
 typedef struct interest {
     int peer;
     connection *connection; /* NULL once it has ended */
-    bool is_answer_due;
+    bool is_answer_due, was_answered;
     struct interest *next;
 } interest;
 
@@ -268,9 +268,10 @@ static void pass_on(const connection *c, const header *h, const char *body, size
             continue;
         if (h->kind == FAREWELL) {
             end_interest(i);
-            post->kind->lose(post, i->peer, TUTTI_LOSS_FAREWELL);
+            post->kind->lose(post, i->peer, TUTTI_LOSS_FAREWELL, i->was_answered);
         } else {
             i->is_answer_due = false;
+            i->was_answered = true;
             post->kind->hear(post, i->peer, body, bytes);
         }
     }
@@ -284,7 +285,8 @@ static void report_loss(const connection *c)
                 continue;
             const tutti_topic topic = topic_of(post, i->peer);
             end_interest(i);
-            post->kind->lose(post, i->peer, is_closed(&topic) ? TUTTI_LOSS_FAREWELL : c->loss);
+            post->kind->lose(post, i->peer, is_closed(&topic) ? TUTTI_LOSS_FAREWELL : c->loss,
+                             i->was_answered);
         }
     }
 }

@@ -40,7 +40,9 @@ typedef struct tutti_post_kind {
     const void *(*write)(tutti_post *post, size_t *bytes);
     /* With no bytes, the peer's process lives but has not opened its post yet. */
     void (*hear)(tutti_post *post, int peer, const char *bulletin, size_t bytes);
-    void (*lose)(tutti_post *post, int peer, tutti_loss loss);
+    /* Unless it `was_followed`, that is, had answered and not been pruned since, a farewell may
+     * have been missed. */
+    void (*lose)(tutti_post *post, int peer, tutti_loss loss, bool was_followed);
     void (*tick)(tutti_post *post, tutti_time now);
 } tutti_post_kind;
 

@@ -18,6 +18,7 @@ static void begin(rank *self, uint64_t pids[MOST_RANKS])
 {
     self->comm = join(self, NULL);
     expect_sum(self->comm, 1, self->size);
+    pause_for(0.2); /* neighbours on other hosts have heard from each other */
     exchange(self, (uint64_t)getpid(), pids);
 }
 
@@ -168,6 +169,53 @@ static void end_well(rank *self)
     expect_success(HcclCommDestroy(self->comm));
 }
 
+/* Rank 2 is followed only while rank 0 waits for it. Its exit shows at the warning's roll call. */
+static void leave_unwatched(rank *self)
+{
+    int32_t value = 0;
+
+    self->comm = join(self, NULL);
+    if (self->id == 0) {
+        expect_success(HcclRecv(&value, 1, HCCL_DATA_TYPE_INT32, 2, self->comm, NULL));
+        expect_success(HcclRecv(&value, 1, HCCL_DATA_TYPE_INT32, 1, self->comm, NULL));
+    } else {
+        pause_for(self->id == 2 ? 0.4 : 3.5);
+        if (self->id != 3)
+            expect_success(HcclSend(&value, 1, HCCL_DATA_TYPE_INT32, 0, self->comm, NULL));
+        pause_for(0.4);
+    }
+    expect_success(HcclCommDestroy(self->comm));
+}
+
+/* Ranks 1 and 4 cut the ring in two, and rank 5 waits for one who is not the victim. */
+static void die_beyond_gaps(rank *self)
+{
+    const bool *are_stopped = self->subject;
+    uint64_t pids[MOST_RANKS];
+    int32_t value;
+
+    begin(self, pids);
+    if (self->id == 1 || self->id == 4) {
+        if (*are_stopped)
+            raise(SIGSTOP);
+    } else if (self->id == VICTIM) {
+        pause_for(0.3);
+        die();
+    } else if (self->id == 2) {
+        expect(stay_idle(self) == HCCL_E_REMOTE);
+        while (kill((pid_t)pids[5], 0) == 0)
+            pause_for(0.01);
+    } else {
+        const uint32_t peer = self->id == 5 ? 0 : 5;
+        expect_failure(HcclRecv(&value, 1, HCCL_DATA_TYPE_INT32, peer, self->comm, NULL),
+                       HCCL_E_REMOTE, name_of(VICTIM, pids[VICTIM]));
+    }
+    for (int i = 1; self->id == 5 && *are_stopped && i <= 4; i += 3)
+        while (kill((pid_t)pids[i], SIGCONT) == 0)
+            pause_for(0.01);
+    expect_success(HcclCommDestroy(self->comm));
+}
+
 static job mortal(void (*body)(rank *), int size, const void *subject)
 {
     return (job){body, size, .bare = true, .has_deaths = true, .subject = subject};
@@ -191,5 +239,10 @@ int main(void)
     test_job(mortal(die_outside_a_part, 4, NULL), "a sub-communicator outlives a non-member");
     test_job(mortal(end_well, 3, &(bool){true}), "a rank that has destroyed its end may die");
     test_job(mortal(end_well, 3, &(bool){false}), "a rank that exits with 0 has not died");
+    test_job((job){leave_unwatched, 4, .bare = true, .setting = {"TUTTI_WAIT_WARNING", "3"}},
+             "nor has one that left while nobody was looking");
+    for (int i = 0; i <= 1; i++)
+        test_job(mortal(die_beyond_gaps, RANKS, &(bool){i}), "news gets past ranks that %s",
+                 i ? "are stopped" : "have left");
     return tap_done();
 }

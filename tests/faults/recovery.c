@@ -145,6 +145,13 @@ static void shrink_after_abort(rank *self)
     expect_working(self);
 }
 
+static void shrink_often(rank *self)
+{
+    for (int i = 0; i < 30; i++)
+        replace_by_survivors(&self->comm);
+    expect_working(self);
+}
+
 static void shrink_alone(rank *self)
 {
     const bool *aborts = self->subject;
@@ -197,6 +204,20 @@ static void suspend_and_resume(rank *self)
     expect_success(HcclCommSuspend(self->comm));
     expect_success(HcclCommResume(self->comm));
     expect_working(self);
+}
+
+static void destroy_while_suspended(rank *self)
+{
+    self->comm = join(self, NULL);
+    expect_success(HcclCommSuspend(self->comm));
+    if (self->id != 2) {
+        expect_success(HcclCommResume(self->comm));
+        expect(sum_until_failure(self->comm) == HCCL_E_REMOTE);
+        replace_by_survivors(&self->comm);
+        expect_departed(self->comm, 1U << 2);
+    }
+    expect_success(HcclCommDestroy(self->comm));
+    meet();
 }
 
 static char heard[64];
@@ -259,6 +280,9 @@ int main(void)
         (job){shrink_alone, 2, .subject = &(bool){false}, .setting = {"HCCL_CONNECT_TIMEOUT", "2"}},
         "a shrink times out, and names the rank that held it up");
     test_job((job){suspend_and_resume, .size = 3}, "a suspended communicator can be resumed");
+    test_job((job){destroy_while_suspended, 3, .bare = true},
+             "a rank that destroys it instead is not waited for");
+    test_job((job){shrink_often, .size = 3}, "a communicator can be shrunk again and again");
     test_job((job){hear_of_states, 1, .bare = true}, "state callbacks fire in the order of names");
     return tap_done();
 }

@@ -2,6 +2,7 @@
  *
  *   subject NAME absent|stopped|circle   gets stuck in that way, in a communicator of that name
  *   subject NAME calls|killed            makes a few calls, and ends or is killed in the next
+ *   subject NAME interrupted             makes calls until a signal handler exits
  *   subject NAME profile FOLDER          makes them three times, and profiles the second
  */
 #include <acl/acl_prof.h>
@@ -10,6 +11,7 @@
 #include <err.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -67,10 +69,27 @@ static void profile(const char *folder)
     check(aclprofFinalize());
 }
 
+static void exit_now(int signal)
+{
+    exit(signal != SIGALRM); /* NOLINT: real programs do */
+}
+
+/* Alone, so that most of its time goes into the trace. */
+static void call_until_interrupted(void)
+{
+    check(tutti_comm_init(&comm));
+    signal(SIGALRM, exit_now);
+    ualarm(100000, 0);
+    for (;;)
+        all_reduce();
+}
+
 int main(int argc, char **argv)
 {
     const char *plot = argc > 2 ? argv[2] : "";
 
+    if (strcmp(plot, "interrupted") == 0)
+        call_until_interrupted();
     join_named(argv[1]);
     make_calls();
     if (strcmp(plot, "calls") == 0)
