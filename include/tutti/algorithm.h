@@ -257,7 +257,7 @@ static inline void tutti_decline(tutti_schedule *s, const char *reason)
 
 typedef void tutti_expand(tutti_schedule *s, const tutti_shape *shape);
 
-typedef struct tutti_entry {
+typedef struct tutti_entry { /* NOLINT(*.Padding): the order is the ABI, which only grows */
     tutti_operator op;
 
     /* Promises the fold order of strict mode, which then may choose this algorithm. While m > 1

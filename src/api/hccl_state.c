@@ -76,7 +76,7 @@ static tutti_status between_callbacks(HcclComm handle, HcclCommStatePhase before
                                       tutti_status (*change)(HcclComm handle))
 {
     tutti_comm *comm;
-    tutti_failure of_callbacks = {TUTTI_OK};
+    tutti_failure of_callbacks = {.status = TUTTI_OK};
     tutti_status status = tutti_comm_lock(handle, &comm);
     if (status != TUTTI_OK)
         return status;

@@ -24,7 +24,7 @@ typedef struct tutti_speaker {
 } tutti_speaker;
 
 /* The thread's lines name this speaker, or none, from now on. Returns the one before. */
-const tutti_speaker *tutti_log_speak_as(const tutti_speaker *speaker);
+const tutti_speaker *tutti_log_speak_as(const tutti_speaker *next);
 
 /* Writes one line. Control characters, as in a name that a user gave, come out as '?'. */
 void tutti_log(tutti_log_level level, const char *format, ...) TUTTI_PRINTF(2);

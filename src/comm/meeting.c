@@ -57,7 +57,7 @@ static bool thin_out(meeting *m, size_t most)
     for (size_t i = 0; i < m->callers.count; i++)
         if (m->callers.at[i].stage == UNPROVEN && count++ == 0)
             earliest = &m->callers.at[i];
-    if (count > most)
+    if (earliest && count > most)
         drop(earliest);
     return count > most;
 }

@@ -18,7 +18,7 @@ typedef struct tutti_roll {
 
 /* An arrival comes off the wire. Only a sound one may be added. */
 bool tutti_arrival_is_sound(const tutti_arrival *arrival);
-tutti_status tutti_roll_add(tutti_roll *roll, const tutti_arrival *arrival);
+tutti_status tutti_roll_add(tutti_roll *roll, const tutti_arrival *guest);
 
 /* HCCL_E_AGAIN while ranks are missing and there is time left. */
 tutti_status tutti_roll_judge(const tutti_roll *roll, tutti_time now);

@@ -17,7 +17,7 @@ typedef struct tutti_watch tutti_watch;
 
 /* The caller is its first user. It holds the engine, and copies the people. */
 tutti_status tutti_watch_open(tutti_engine *engine, const tutti_person *people,
-                              const tutti_patience *patience, tutti_watch **watch);
+                              const tutti_patience *patience, tutti_watch **result);
 void tutti_watch_hold(tutti_watch *watch);
 
 /* The last user's release tells the peers that this rank has left. It then stops the engine, unless

@@ -48,7 +48,7 @@ static char *pack_blocks(tutti_job *job, int count)
 
     for (int i = 0; i < count; i++)
         total += job->blocks[i].count;
-    char *copy = malloc(total * unit);
+    char *copy = malloc(TUTTI_MAX(total * unit, 1));
     for (size_t i = 0, offset = 0; copy && i < (size_t)count; i++) {
         tutti_block *block = &job->blocks[i];
         memcpy(copy + offset * unit, job->input + block->offset * unit, block->count * unit);

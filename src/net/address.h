@@ -40,6 +40,6 @@ tutti_ip tutti_tcp_other_end(int socket);
 
 /* Each returns a socket with TCP_NODELAY, or -1 with errno. Dialling only starts to connect. */
 int tutti_tcp_accept(int listener);
-int tutti_tcp_dial(const tutti_ip *address);
+int tutti_tcp_dial(const tutti_ip *ip);
 
 #endif

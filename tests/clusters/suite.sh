@@ -10,8 +10,9 @@ run_program() {
 
 suite='shapes types sequences uneven transfers groups subcomms strict streams'
 
-# run_suite CLUSTER WORDS
+# run_suite CLUSTER WORDS: a slow build may set SUITE_SHRINK, which is for these runs alone.
 run_suite() {
+    export TUTTI_TEST_SHRINK="${SUITE_SHRINK:-1}"
     for program in $suite; do
         run_program "hccl/$program" "$1" "$2"
     done

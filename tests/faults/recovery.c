@@ -96,7 +96,7 @@ static void lose_ranks(rank *self)
 static void die_on_signal(int signal)
 {
     (void)signal;
-    die();
+    raise(SIGKILL);
 }
 
 /* Rank 0 is dead. The next two leaders die at random moments, maybe with a decision half told. */

@@ -139,7 +139,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 {
     const tutti_lane_spec spec = {.size = 2}; /* with no memory to spare, buffers are small */
     tutti_address address = {0};
-    tutti_endpoint *endpoint;
+    tutti_endpoint *endpoint = NULL;
     tutti_link *link = NULL;
 
     if (bytes < CHOICES)

@@ -106,7 +106,7 @@ static bool hear_meeting(int size, const uint8_t *data, size_t bytes)
     require(write(pair[1], &said, sent) == (ssize_t)sent, "the socket has room");
     close(pair[1]);
 
-    tutti_visit visit = {pair[0], size, .host = {{0xfd, 0xff}}, .deadline = TUTTI_FOREVER};
+    tutti_visit visit = {pair[0], size, .host = {.bytes = {0xfd, 0xff}}, .deadline = TUTTI_FOREVER};
     const tutti_status status = tutti_visit_end(&visit, cards, id);
     require((unsigned)status < HCCL_E_RESERVED, "a failure has a code of HCCL's");
     require(status != TUTTI_OK || sent == said_bytes, "a missing byte is noticed");

@@ -8,7 +8,7 @@
 
 static void all_gather(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank, d = shape->size == 8 ? DIRECTION : 1;
+    const int r = shape->rank, d = shape->size == 8 && DIRECTION < 0 ? -1 : 1;
 
     tutti_copy(s, tutti_output(r), tutti_input(r));
     for (int k = 0; k < shape->size - 1; k++) {

@@ -22,7 +22,7 @@ static end start(bool dials, uint8_t secret)
     int pair[2];
 
     socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair);
-    end e = {.handshake = {pair[0], dials, {{secret}}}, .wire = pair[1]};
+    end e = {.handshake = {pair[0], dials, .secret = {{secret}}}, .wire = pair[1]};
     if (dials)
         memcpy(e.handshake.purpose, "to talk", sizeof "to talk");
     e.status = tutti_handshake_advance(&e.handshake);

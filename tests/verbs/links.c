@@ -192,7 +192,14 @@ static void differ_in_address(rank *self)
     plug_in(self);
     set("TUTTI_RDMA_GID_INDEX", self->id ? "0" : "1");
     self->comm = join(self, NULL);
-    expect_failure(HcclBarrier(self->comm, NULL), HCCL_E_ROCE_CONNECT, "link-local RoCE v2");
+
+    /* The one that is slower to notice may hear it from the other first. */
+    uint64_t results[MOST_RANKS];
+    const HcclResult result = HcclBarrier(self->comm, NULL);
+    expect_failure(result, result == HCCL_E_REMOTE ? result : HCCL_E_ROCE_CONNECT,
+                   "link-local RoCE v2");
+    exchange(self, result, results);
+    expect(results[0] == HCCL_E_ROCE_CONNECT || results[1] == HCCL_E_ROCE_CONNECT);
     part(self);
 }
 
