@@ -75,6 +75,7 @@ static HcclResult recover(model *m)
 int main(void)
 {
     model m = {0};
+    int recoveries_left = 10;
 
     check(tutti_comm_init(&comm));
     find_place();
@@ -83,8 +84,11 @@ int main(void)
     while (m.step < STEPS) {
         if (is_doomed && 2 * m.step == STEPS)
             raise(SIGKILL);
-        for (HcclResult result = train(&m); result != HCCL_SUCCESS;)
+        HcclResult result = train(&m);
+        /* Shrinking does not mend a network, so the tries are counted. */
+        while (result != HCCL_SUCCESS && recoveries_left-- > 0)
             result = recover(&m);
+        check(result);
     }
     if (rank == 0)
         printf("after %d steps the weight is %.6f\n", STEPS, m.weight);

@@ -18,7 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_MISHAPS = 3, MOST_SOCKETS = 256, CALLS_PER_POLL = 6 };
+enum { MOST_MISHAPS = 3, MOST_SOCKETS = 256, CALLS_PER_POLL = 6, MOST_VAIN_SHRINKS = 4 };
 
 /* The first two do no harm. */
 typedef enum kind { STOP, LATE, KILL, ABORT, RESET, OUTAGE, KIND_COUNT } kind;
@@ -288,7 +288,9 @@ static bool get_through(rank *self, const plot *p)
     for (int i = 0; i < self->size; i++)
         ids[i] = i;
     for (uint64_t shrinks = 1; !work(self, &may_be_over); shrinks++) {
-        if (is_harmless(p) || !shrink(self))
+        /* An outage never ends if its rank is killed, yet ranks of one host can still shrink. */
+        const bool is_in_vain = has(p, OUTAGE, -1) && shrinks > MOST_VAIN_SHRINKS;
+        if (is_harmless(p) || is_in_vain || !shrink(self))
             return false;
         strike_off(self, p, ids, may_be_over);
         expect(ids[self->id] == own_id);
@@ -325,14 +327,12 @@ static void run_round(uint64_t seed)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3 || !getenv("TUTTI_TEST_IS_PRIVATE")) {
+    if (argc < 2 || !getenv("TUTTI_TEST_IS_PRIVATE")) {
         fputs("This takes the loopback interface down, so only chaos.test may run it.\n", stderr);
         return 2;
     }
-    const uint64_t first = strtoull(argv[1], NULL, 10), count = strtoull(argv[2], NULL, 10);
-
     load_executors();
-    for (uint64_t seed = first; seed < first + count; seed++)
-        run_round(seed);
+    for (int i = 1; i < argc; i++)
+        run_round(strtoull(argv[i], NULL, 10));
     return tap_done();
 }
