@@ -99,7 +99,7 @@ static void parse_sizes(agenda *a, const char *text)
 
 static void add_site(agenda *a, const char *hosts)
 {
-    site next = {.topology = cli_parse_hosts(hosts)};
+    site next = {.topology = cli_parse_hosts(hosts, TUTTI_CHECK_MOST_RANKS)};
 
     snprintf(next.name, sizeof next.name, "hosts %s", hosts);
     if (!tutti_array_push(&a->sites, next))

@@ -172,7 +172,7 @@ int tutti_cli_explain(int argc, char **argv)
              "explain ring allgather -n 4");
 
     if (hosts) {
-        q.topology = cli_parse_hosts(hosts);
+        q.topology = cli_parse_hosts(hosts, TUTTI_CHECK_MOST_RANKS);
         q.size = q.topology.size;
     }
     q.rank = rank ? cli_parse_int("--rank", rank, 0, q.size - 1) : ANY;

@@ -1,6 +1,6 @@
 #include "cli/hosts.h"
 
-#include "analyze/check.h"
+#include "base/array.h"
 #include "base/hash.h"
 #include "cli/args.h"
 
@@ -12,48 +12,87 @@
 enum { HOST, POD };
 
 typedef struct roster {
-    tutti_place places[TUTTI_CHECK_MOST_RANKS];
-    int size;
+    TUTTI_ARRAY(tutti_place) places;
+    int most_ranks;
+    uint64_t pod; /* that is being filled */
 } roster;
 
 static void add_rank(roster *r, uint64_t host, uint64_t pod)
 {
-    if (r->size == TUTTI_CHECK_MOST_RANKS)
-        errx(CLI_EXIT_USAGE, "--hosts has more than %d ranks", TUTTI_CHECK_MOST_RANKS);
-    for (int rank = 0; rank < r->size; rank++)
-        if (r->places[rank].keys[HOST] == host)
-            pod = r->places[rank].keys[POD];
-    r->places[r->size++] = (tutti_place){{[HOST] = host, [POD] = pod}};
+    if (r->places.count == (size_t)r->most_ranks)
+        errx(CLI_EXIT_USAGE, "--hosts has more than %d ranks", r->most_ranks);
+    if (!tutti_array_push(&r->places, (tutti_place){{[HOST] = host, [POD] = pod}}))
+        err(EXIT_FAILURE, "cannot read --hosts");
 }
 
-static void add_word(roster *r, const char *word, uint64_t pod, bool are_names)
+static void add_name(roster *r, const char *word)
 {
-    if (are_names && !isalpha((unsigned char)*word))
+    const uint64_t host = tutti_hash_text(TUTTI_HASH_START, word);
+    size_t first = 0;
+
+    if (!isalpha((unsigned char)*word))
         errx(CLI_EXIT_USAGE, "a host's name in --hosts starts with a letter, unlike \"%s\"", word);
-    if (are_names) {
-        add_rank(r, tutti_hash_text(TUTTI_HASH_START, word), pod);
-        return;
-    }
-    const uint64_t host = (uint64_t)r->size;
-    for (int n = cli_parse_int("a number in --hosts", word, 1, TUTTI_CHECK_MOST_RANKS); n > 0; n--)
-        add_rank(r, host, pod);
+    while (first < r->places.count && r->places.at[first].keys[HOST] != host)
+        first++;
+    add_rank(r, host, first < r->places.count ? r->places.at[first].keys[POD] : r->pod);
 }
 
-tutti_topology cli_parse_hosts(const char *text)
+static void add_hosts(roster *r, int hosts, int ranks_on_each)
 {
-    roster *r = calloc(1, sizeof *r);
+    for (int i = 0; i < hosts; i++) {
+        const uint64_t host = r->places.count;
+        for (int k = 0; k < ranks_on_each; k++)
+            add_rank(r, host, r->pod);
+    }
+}
+
+/* RANKS, HOSTSxRANKS or PODSxHOSTSxRANKS. */
+static void add_numbers(roster *r, char *word)
+{
+    int pods = 1, hosts = 1, ranks = 1, count = 0;
+
+    for (const char *number; (number = strsep(&word, "xX"));) {
+        if (++count > 3)
+            errx(CLI_EXIT_USAGE, "--hosts takes at most pods x hosts x ranks, as in 4x16x8");
+        pods = hosts;
+        hosts = ranks;
+        ranks = cli_parse_int("a number in --hosts", number, 1, r->most_ranks);
+    }
+    for (int i = 0; i < pods; i++) {
+        r->pod += i > 0;
+        add_hosts(r, hosts, ranks);
+    }
+}
+
+static char *trim(char *word)
+{
+    word += strspn(word, " \t\r\n");
+    for (char *end = word + strlen(word); end > word && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    return word;
+}
+
+tutti_topology cli_parse_hosts(const char *text, int most_ranks)
+{
+    roster r = {.most_ranks = most_ranks};
     char *list = strdup(text);
-    uint64_t pod = 0;
     tutti_topology topology;
 
-    if (!r || !list)
+    if (!list)
         err(EXIT_FAILURE, "cannot read --hosts");
-    for (char *pods = list, *words; (words = strsep(&pods, "/")); pod++)
-        for (char *word; (word = strsep(&words, ","));)
-            add_word(r, word, pod, isalpha((unsigned char)*text));
-    if (tutti_topology_make(r->places, r->size, &topology) != TUTTI_OK)
+    char *pods = trim(list);
+    const bool are_names = isalpha((unsigned char)*pods);
+    for (char *words; (words = strsep(&pods, "/")); r.pod++) {
+        for (char *word; (word = strsep(&words, ","));) {
+            if (are_names)
+                add_name(&r, trim(word));
+            else
+                add_numbers(&r, trim(word));
+        }
+    }
+    if (tutti_topology_make(r.places.at, (int)r.places.count, &topology) != TUTTI_OK)
         exit(EXIT_FAILURE); /* the library has said why */
     free(list);
-    free(r);
+    free(r.places.at);
     return topology;
 }

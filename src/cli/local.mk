@@ -23,12 +23,14 @@ bin_tutti_SOURCES = \
 	%D%/bench_report.c %D%/bench_report.h \
 	%D%/info.c \
 	%D%/check.c \
+	%D%/cluster.c %D%/cluster.h \
 	%D%/explain.c \
 	%D%/hosts.c %D%/hosts.h \
 	%D%/listing.c %D%/listing.h \
 	%D%/status.c \
 	%D%/subject.c %D%/subject.h \
 	%D%/survey.c %D%/survey.h \
+	%D%/units.c %D%/units.h \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 bin_tutti_LDADD = $(TOOL_LIBS) $(JANSSON_LIBS)

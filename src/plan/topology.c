@@ -9,19 +9,40 @@ static bool agree_from(const tutti_place *a, const tutti_place *b, int key)
                   (size_t)(TUTTI_PLACE_KEYS - key) * sizeof *a->keys) == 0;
 }
 
-/* Returns the number of instances. `firsts` has room for the lowest rank of each. */
+/* The lowest rank of each instance, by the hash of its keys. At most half the slots are taken. */
+typedef struct directory {
+    int *firsts; /* one more than the rank, or 0 */
+    size_t slots;
+} directory;
+
+static int first_like(const directory *d, const tutti_place *places, int rank, int key)
+{
+    uint64_t hash = 0;
+
+    for (int k = key; k < TUTTI_PLACE_KEYS; k++) {
+        hash = (hash ^ places[rank].keys[k]) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32;
+    }
+    size_t slot = hash % d->slots;
+    while (d->firsts[slot] && !agree_from(&places[d->firsts[slot] - 1], &places[rank], key))
+        slot = (slot + 1) % d->slots;
+    if (!d->firsts[slot])
+        d->firsts[slot] = rank + 1;
+    return d->firsts[slot] - 1;
+}
+
+/* Returns the number of instances. */
 static int number_instances(const tutti_place *places, int size, int key, int *instances,
-                            int *firsts)
+                            const directory *d)
 {
     int count = 0;
 
+    memset(d->firsts, 0, d->slots * sizeof *d->firsts);
     for (int rank = 0; rank < size; rank++) {
-        int i = count - 1; /* neighbours in rank are mostly neighbours in place */
-        while (i >= 0 && !agree_from(&places[firsts[i]], &places[rank], key))
-            i--;
-        if (i < 0)
-            firsts[i = count++] = rank;
-        instances[rank] = i;
+        const bool is_as_before = rank > 0 && agree_from(&places[rank - 1], &places[rank], key);
+        const int like = is_as_before ? rank - 1 : first_like(d, places, rank, key);
+
+        instances[rank] = like == rank ? count++ : instances[like];
     }
     return count;
 }
@@ -29,14 +50,14 @@ static int number_instances(const tutti_place *places, int size, int key, int *i
 tutti_status tutti_topology_make(const tutti_place *places, int size, tutti_topology *topology)
 {
     *topology = (tutti_topology){.size = size};
-    topology->instances = calloc((size_t)size * (TUTTI_MOST_NET_LAYERS + 1), sizeof(int));
+    topology->instances = calloc((size_t)size * (TUTTI_MOST_NET_LAYERS + 2), sizeof(int));
     if (!topology->instances)
         return tutti_fail_memory("the topology");
 
-    int *firsts = topology->instances + TUTTI_MOST_NET_LAYERS * size;
+    const directory d = {topology->instances + TUTTI_MOST_NET_LAYERS * size, 2 * (size_t)size};
     for (int key = 0, below = size + 1; below > 1; key++) {
-        const int count = number_instances(places, size, key,
-                                           topology->instances + topology->layers * size, firsts);
+        const int count =
+            number_instances(places, size, key, topology->instances + topology->layers * size, &d);
         if (count < below)
             topology->counts[topology->layers++] = below = count;
     }
