@@ -12,4 +12,5 @@ aclerrorincludedir = $(aclincludedir)/error_codes
 aclerrorinclude_HEADERS = %D%/acl/error_codes/rt_error_codes.h
 
 tuttiincludedir = $(pkgincludedir)/tutti
-tuttiinclude_HEADERS = %D%/tutti/algorithm.h %D%/tutti/transport.h %D%/tutti/tutti.h
+tuttiinclude_HEADERS = %D%/tutti/algorithm.h %D%/tutti/transport.h %D%/tutti/tuner.h \
+	%D%/tutti/tutti.h

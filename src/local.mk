@@ -72,7 +72,8 @@ lib_libcore_la_SOURCES += \
 	%D%/select/family.c %D%/select/family.h \
 	%D%/select/nominee.c %D%/select/nominee.h \
 	%D%/select/registry.c %D%/select/registry.h \
-	%D%/select/selector.c %D%/select/selector.h
+	%D%/select/selector.c %D%/select/selector.h \
+	%D%/select/tuning_site.c %D%/select/tuning_site.h
 
 lib_libcore_la_SOURCES += \
 	%D%/comm/call.c %D%/comm/call.h \

@@ -30,6 +30,8 @@ bin_tutti_SOURCES = \
 	%D%/status.c \
 	%D%/subject.c %D%/subject.h \
 	%D%/survey.c %D%/survey.h \
+	%D%/replacement.c %D%/replacement.h \
+	%D%/tuning_file.c %D%/tuning_file.h \
 	%D%/units.c %D%/units.h \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
