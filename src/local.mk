@@ -70,6 +70,7 @@ lib_libcore_la_SOURCES += \
 	%D%/select/composite.c %D%/select/composite.h \
 	%D%/select/contest.c %D%/select/contest.h \
 	%D%/select/family.c %D%/select/family.h \
+	%D%/select/ledger.c %D%/select/ledger.h \
 	%D%/select/nominee.c %D%/select/nominee.h \
 	%D%/select/registry.c %D%/select/registry.h \
 	%D%/select/selector.c %D%/select/selector.h \

@@ -8,6 +8,7 @@
 
 #include "analyze/traffic.h"
 #include "engine/executor.h"
+#include "kernel/kernel.h"
 
 /* Picoseconds for each KiB of a block: [fused][direct]. */
 typedef uint64_t tutti_work[2][2];

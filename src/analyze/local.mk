@@ -1,5 +1,6 @@
 lib_libcore_la_SOURCES += \
 	%D%/cost.c %D%/cost.h \
+	%D%/effort.c %D%/effort.h \
 	%D%/machine.c %D%/machine.h \
 	%D%/traffic.c %D%/traffic.h
 lib_libcore_la_SOURCES += \

@@ -3,9 +3,6 @@
 #include "base/hash.h"
 #include "comm/comm.h"
 
-/* Ranks know only their own counts in a pairwise operator, so all choose as if for this one. */
-enum { USUAL_PAIRWISE_BYTES = 64 << 10 };
-
 /* Integers, minima, maxima and two operands give the same bits in any order. */
 static bool order_matters(const tutti_comm *comm, const tutti_call *call, const tutti_type *type)
 {
@@ -68,31 +65,38 @@ static uint64_t count_to_sign(const tutti_comm *comm, const tutti_call *call)
     return hash;
 }
 
-static uint64_t tile_of(const tutti_choice *choice, const tutti_traits *traits,
-                        const tutti_type *type)
+static tutti_question question_of(const tutti_comm *comm, const tutti_call *call, bool is_strict)
 {
-    const int shift = __builtin_ctz(type->bytes);
-    const int widening = traits->reduces ? __builtin_ctz(type->wide_bytes) - shift : 0;
+    const tutti_traits *traits = &tutti_operators[call->op];
+    const tutti_type *type = tutti_type_of(call->type);
 
-    return traits->pairwise ? UINT64_MAX : choice->candidate->tile_bytes[widening] >> shift;
+    return (tutti_question){
+        .op = call->op,
+        .block_bytes = traits->pairwise ? TUTTI_USUAL_PAIRWISE_BYTES : call->count * type->bytes,
+        .widening = traits->reduces ? tutti_widening_of(type) : 0,
+        .strict = is_strict && order_matters(comm, call, type),
+    };
+}
+
+static uint64_t tile_of(const tutti_choice *choice, tutti_question question, const tutti_type *type)
+{
+    return tutti_operators[question.op].pairwise
+               ? UINT64_MAX
+               : choice->candidate->tile_bytes[question.widening] >> __builtin_ctz(type->bytes);
 }
 
 tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
 {
     tutti_memo *memo = &comm->memos[call->op];
     const bool is_strict = comm->is_strict;
-    const tutti_traits *traits = &tutti_operators[call->op];
     const tutti_type *type = tutti_type_of(call->type);
-    const uint64_t block_bytes =
-        traits->pairwise ? USUAL_PAIRWISE_BYTES : call->count * type->bytes;
+    const tutti_question question = question_of(comm, call, is_strict);
     const bool shares_memory = overlaps(call);
     const int alias = shares_memory ? find_alias(comm, call, type) : TUTTI_APART;
     const tutti_plan *plan;
     tutti_choice choice;
 
-    tutti_status status =
-        tutti_select(&comm->selector, call->op, is_strict && order_matters(comm, call, type),
-                     block_bytes, &choice);
+    tutti_status status = tutti_select(&comm->selector, question, &choice);
     if (status == TUTTI_OK)
         status = find_plan(comm, choice.executor, (int)call->root, alias, &plan);
     if (status != TUTTI_OK)
@@ -114,7 +118,7 @@ tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
         .output = call->output,
         .blocks = call->blocks,
         .count = call->count,
-        .tile = tile_of(&choice, traits, type),
+        .tile = tile_of(&choice, question, type),
         .bypass_cache = call->input_bytes + call->output_bytes >= comm->engine->cached_bytes / 2,
         .bytes_to_copy = shares_memory && alias == TUTTI_APART ? call->input_bytes : 0,
     };

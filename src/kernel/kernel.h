@@ -15,6 +15,13 @@ typedef struct tutti_type {
     bool reduces, is_float;
 } tutti_type;
 
+/* Partial results are 2 to this power times as wide as the elements. */
+static inline unsigned tutti_widening_of(const tutti_type *type)
+{
+    return (unsigned)(__builtin_ctz(type->wide_bytes) - __builtin_ctz(type->bytes));
+}
+enum { TUTTI_WIDENINGS = 3 };
+
 /* NULL for a value that names no type, or no reduction. */
 const tutti_type *tutti_type_of(HcclDataType type);
 const char *tutti_reduction_name(HcclReduceOp reduction); /* "sum", "prod", "max", "min" */

@@ -54,9 +54,9 @@ static tutti_machine machine_of_team(const nomination *n, int level)
 /* Each level divides the data among the members of its teams, but the last takes a vector whole. */
 static uint64_t block_bytes_at(const nomination *n, int level)
 {
-    const tutti_traits *traits = &tutti_operators[n->contest->op];
+    const tutti_traits *traits = &tutti_operators[n->contest->question.op];
     const bool is_vector = !traits->input_per_rank && !traits->output_per_rank;
-    uint64_t bytes = n->contest->block_bytes;
+    uint64_t bytes = n->contest->question.block_bytes;
 
     if (!is_vector)
         bytes *= (uint64_t)n->contest->machine->ranks;
@@ -68,13 +68,13 @@ static uint64_t block_bytes_at(const nomination *n, int level)
 
 static tutti_status hold_heat(const nomination *n, int level, tutti_choice *winner)
 {
-    const tutti_operator op = n->contest->op;
+    const tutti_operator op = n->contest->question.op;
     const tutti_machine machine = machine_of_team(n, level);
     tutti_contest heat = {
         .machine = &machine,
         .ledger = is_last(n, level) ? &n->heats->last[level - 1] : &n->heats->inner[level],
-        .op = is_last(n, level) ? op : tutti_inner_operator(op),
-        .block_bytes = block_bytes_at(n, level),
+        .question = {is_last(n, level) ? op : tutti_inner_operator(op), block_bytes_at(n, level),
+                     n->contest->question.widening},
         .mode = n->contest->mode,
         .is_flat = true,
     };
@@ -106,7 +106,7 @@ void tutti_nominate(tutti_contest *contest, const tutti_registry *registry, tutt
 {
     const int most = TUTTI_MIN(contest->machine->topology.layers, TUTTI_MOST_LEVELS);
 
-    if (contest->strict || !tutti_is_composable(contest->op))
+    if (contest->question.strict || !tutti_is_composable(contest->question.op))
         return;
     for (int levels = 2; contest->status == TUTTI_OK && levels <= most; levels++) {
         nomination n = {contest, registry, heats, .recipe = {TUTTI_SEQUENCE, .count = levels}};

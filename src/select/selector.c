@@ -74,25 +74,54 @@ tutti_status tutti_selector_force(tutti_selector *selector, const char *names)
 
 /* ---- Choosing ---- */
 
+/* A name that means nothing here is the adviser's to report. */
+static void enter_proposal(tutti_selector *selector, tutti_contest *contest)
+{
+    const tutti_adviser *adviser = &selector->adviser;
+    const char *name =
+        adviser->propose ? adviser->propose(adviser->context, &contest->question) : NULL;
+    tutti_meaning meaning;
+
+    if (!name || contest->status != TUTTI_OK)
+        return;
+    const tutti_status status = tutti_registry_find(&selector->registry, name, &meaning);
+    if (status == TUTTI_OK)
+        tutti_contest_enter(contest, meaning.plugin);
+    else if (status == HCCL_E_OOM)
+        contest->status = status;
+}
+
 static tutti_status choose_freely(tutti_selector *selector, tutti_contest contest,
                                   tutti_choice *choice)
 {
     contest.is_flat = selector->machine.topology.layers <= 1;
+    contest.adviser = &selector->adviser;
     for (size_t i = 0; i < selector->registry.plugins.count; i++)
         tutti_contest_enter(&contest, selector->registry.plugins.at[i]);
     tutti_nominate(&contest, &selector->registry, &selector->heats);
+    enter_proposal(selector, &contest);
     return tutti_contest_decide(&contest, choice);
+}
+
+static const char *is_another(const void *forced, const tutti_executor *executor)
+{
+    return executor == forced ? NULL : "another is forced";
 }
 
 /* If that leaves no choice, says why, once. */
 static tutti_status choose_as_forced(tutti_selector *selector, tutti_contest contest,
                                      tutti_choice *choice)
 {
-    const tutti_meaning *forced = &selector->forced[contest.op];
-    tutti_menu *menu = selector->menus[contest.op];
+    const tutti_operator op = contest.question.op;
+    const tutti_meaning *forced = &selector->forced[op];
+    tutti_menu *menu = selector->menus[op];
 
     contest.is_forced = true;
-    contest.only = forced->executor;
+    if (forced->executor) {
+        contest.objection = is_another;
+        contest.context = forced->executor;
+        contest.mode = TUTTI_MODE_AUTO;
+    }
     tutti_contest_enter(&contest, forced->plugin);
     const tutti_status status = tutti_contest_decide(&contest, choice);
     if (status != TUTTI_OK || choice->executor || menu->has_warned)
@@ -102,25 +131,27 @@ static tutti_status choose_as_forced(tutti_selector *selector, tutti_contest con
               "%s was forced, but cannot run this %s on %d ranks, as %s; the choice is automatic "
               "instead",
               forced->executor ? forced->executor->name : forced->plugin->name,
-              tutti_operators[contest.op].name, selector->machine.ranks, contest.obstacle);
+              tutti_operators[op].name, selector->machine.ranks, contest.obstacle);
     menu->has_warned = true;
     return TUTTI_OK;
 }
 
-tutti_status tutti_selector_decide(tutti_selector *selector, tutti_operator op, bool strict,
-                                   unsigned size_class)
+tutti_status tutti_selector_rank(tutti_selector *selector, tutti_question question,
+                                 tutti_bids *ranking)
 {
+    const tutti_operator op = question.op;
+
     if (!selector->menus[op] && !(selector->menus[op] = calloc(1, sizeof(tutti_menu))))
         return tutti_fail_memory("the list of algorithms");
 
+    question.block_bytes = tutti_least_of_class(tutti_size_class(question.block_bytes));
     const tutti_saved_message saved = tutti_message_save();
     const tutti_contest contest = {
         .machine = &selector->machine,
         .ledger = &selector->ledger,
-        .op = op,
-        .block_bytes = (uint64_t)(2 + size_class % 2) << size_class / 2 >> 1,
-        .strict = strict,
+        .question = question,
         .mode = selector->mode,
+        .ranking = ranking,
     };
     tutti_choice choice = {0};
     tutti_status status = TUTTI_OK;
@@ -134,9 +165,9 @@ tutti_status tutti_selector_decide(tutti_selector *selector, tutti_operator op, 
     if (!choice.executor)
         return tutti_fail(HCCL_E_NOT_SUPPORT,
                           "no plugin serves %s%s on %d ranks; `tutti info` lists what is installed",
-                          strict ? "strict " : "", tutti_operators[op].name,
+                          question.strict ? "strict " : "", tutti_operators[op].name,
                           selector->machine.ranks);
-    selector->menus[op]->choices[strict][size_class] = choice;
+    *tutti_menu_entry(selector->menus[op], question) = choice;
     tutti_message_restore(&saved);
     return TUTTI_OK;
 }

@@ -13,14 +13,15 @@ enum { TUTTI_SIZE_CLASSES = 2 * 64 };
 /* The choices for one operator, made as they are needed. */
 typedef struct tutti_menu {
     bool has_warned;
-    tutti_choice choices[2][TUTTI_SIZE_CLASSES]; /* [strict] */
+    tutti_choice choices[2][TUTTI_WIDENINGS][TUTTI_SIZE_CLASSES]; /* [strict] */
 } tutti_menu;
 
-/* Set the first three members, and zero the rest. */
+/* Set the first group of members, and zero the rest. */
 typedef struct tutti_selector {
     tutti_registry registry; /* the selector's, from then on */
     tutti_machine machine;
     tutti_mode mode;
+    tutti_adviser adviser;
 
     tutti_meaning forced[TUTTI_OPERATORS];
     tutti_menu *menus[TUTTI_OPERATORS];
@@ -33,9 +34,10 @@ void tutti_selector_close(tutti_selector *selector);
 /* Takes families and executors, separated by commas; later ones win. A failure changes nothing. */
 tutti_status tutti_selector_force(tutti_selector *selector, const char *names);
 
-/* Makes and remembers a choice that tutti_select does not find. */
-tutti_status tutti_selector_decide(tutti_selector *selector, tutti_operator op, bool strict,
-                                   unsigned size_class);
+/* Makes and remembers a choice, for the least size of the question's class. Unless it is NULL,
+ * `ranking` starts empty and gets all bids, with the choice first; the caller frees it. */
+tutti_status tutti_selector_rank(tutti_selector *selector, tutti_question question,
+                                 tutti_bids *ranking);
 
 static inline unsigned tutti_size_class(uint64_t bytes)
 {
@@ -43,17 +45,28 @@ static inline unsigned tutti_size_class(uint64_t bytes)
     return 2 * top + (unsigned)(bytes >> (top - 1) & 1);
 }
 
-static inline tutti_status tutti_select(tutti_selector *selector, tutti_operator op, bool strict,
-                                        uint64_t block_bytes, tutti_choice *choice)
+static inline uint64_t tutti_least_of_class(unsigned size_class)
 {
-    const unsigned size_class = tutti_size_class(block_bytes);
+    return (uint64_t)(2 + size_class % 2) << size_class / 2 >> 1;
+}
 
-    if (!selector->menus[op] || !selector->menus[op]->choices[strict][size_class].executor) {
-        const tutti_status status = tutti_selector_decide(selector, op, strict, size_class);
+static inline tutti_choice *tutti_menu_entry(tutti_menu *menu, tutti_question question)
+{
+    return &menu->choices[question.strict][question.widening]
+                         [tutti_size_class(question.block_bytes)];
+}
+
+static inline tutti_status tutti_select(tutti_selector *selector, tutti_question question,
+                                        tutti_choice *choice)
+{
+    tutti_menu *const *menu = &selector->menus[question.op];
+
+    if (!*menu || !tutti_menu_entry(*menu, question)->executor) {
+        const tutti_status status = tutti_selector_rank(selector, question, NULL);
         if (status != TUTTI_OK)
             return status;
     }
-    *choice = selector->menus[op]->choices[strict][size_class];
+    *choice = *tutti_menu_entry(*menu, question);
     return TUTTI_OK;
 }
 

@@ -48,7 +48,7 @@ static const tutti_executor *choose(tutti_selector *selector, tutti_operator op,
 {
     tutti_choice choice;
 
-    require(tutti_select(selector, op, false, bytes, &choice));
+    require(tutti_select(selector, (tutti_question){op, .block_bytes = bytes}, &choice));
     return choice.executor;
 }
 

@@ -1,0 +1,124 @@
+#include "analyze/effort.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Picoseconds, as measured between two cores of one package. Links have their own tariffs. */
+enum {
+    STEP = 150000,      /* for a flag to reach a peer */
+    SWITCH = 1500000,   /* to hand a CPU to another rank */
+    TASK = 20000,       /* to interpret a task */
+    READ_LOCAL = 10000, /* these are for each KiB */
+    WRITE_LOCAL = 10000,
+    LEND = 8000 /* the next writer of the buffer has to take it from the peer's cache */
+};
+
+typedef struct scales {
+    const tutti_machine *machine;
+    int rank;
+    const tutti_plan *plan;
+    tutti_way way;
+    int *heard; /* by peer: one more than the step of its latest message */
+} scales;
+
+static const tutti_tariff *tariff_of(const scales *s, const tutti_operand *operand)
+{
+    static const tutti_tariff local = {.writing = WRITE_LOCAL, .reading = READ_LOCAL};
+
+    if (operand->space != TUTTI_PEER)
+        return &local;
+    return &s->machine->tariffs[tutti_layer_of_link(s->machine, s->rank, operand->index)];
+}
+
+/* A network sends from where the data lies on either data path, and its tariff includes that. */
+static bool is_lent(const scales *s, const tutti_task *task)
+{
+    return s->way.lends && task->sink.space == TUTTI_PEER &&
+           !tariff_of(s, &task->sink)->is_network &&
+           tutti_sources_of(s->plan, task)->space != TUTTI_SCRATCH;
+}
+
+static uint64_t cost_of_bytes(const scales *s, const tutti_task *task)
+{
+    const tutti_operand *sources = tutti_sources_of(s->plan, task);
+    uint64_t cost = tariff_of(s, &task->sink)->writing;
+
+    for (uint32_t i = 0; i < task->source_count; i++)
+        cost += tariff_of(s, &sources[i])->reading;
+    return task->sink.wide && task->sink.space == TUTTI_PEER ? cost << s->way.widening : cost;
+}
+
+/* What the next task of a chain saves by riding with this one. */
+static uint64_t saving_of_rider(const scales *s, const tutti_task *task)
+{
+    const tutti_task *rider = &s->plan->tasks.at[task->rider];
+
+    if (tariff_of(s, &task->sink)->is_network || tariff_of(s, &rider->sink)->is_network)
+        return 0;
+    if (is_lent(s, task) || is_lent(s, rider))
+        return is_lent(s, task) && is_lent(s, rider) ? LEND : 0;
+    if (task->sink.space == TUTTI_PEER && rider->sink.space == TUTTI_PEER)
+        return cost_of_bytes(s, rider);
+    return s->way.fused ? READ_LOCAL : 0;
+}
+
+static uint64_t cost_of_messages(scales *s, const tutti_task *task)
+{
+    const tutti_operand *sources = tutti_sources_of(s->plan, task);
+    uint64_t cost = task->more ? 0 : tariff_of(s, &task->sink)->sending;
+
+    for (uint32_t i = 0; i < task->source_count; i++) {
+        if (sources[i].space == TUTTI_PEER && s->heard[sources[i].index] != task->step + 1) {
+            s->heard[sources[i].index] = task->step + 1;
+            cost += tariff_of(s, &sources[i])->receiving;
+        }
+    }
+    return cost;
+}
+
+static tutti_effort *phase_of(tutti_step_effort *steps, const tutti_task *task)
+{
+    return task->sink.space == TUTTI_PEER ? &steps[task->step].sending : &steps[task->step].rest;
+}
+
+/* A rider comes after its saving, and makes up for it. */
+static void weigh_task(scales *s, const tutti_task *task, tutti_step_effort *steps)
+{
+    const uint64_t kib_of_gib = (task->span.to - task->span.from) / (TUTTI_WHOLE >> 20);
+    tutti_effort *effort = phase_of(steps, task);
+
+    effort->fixed += TASK + cost_of_messages(s, task);
+    effort->per_gib += kib_of_gib * (is_lent(s, task) ? LEND : cost_of_bytes(s, task));
+    if (task->rider != TUTTI_NO_TASK)
+        phase_of(steps, &s->plan->tasks.at[task->rider])->per_gib -=
+            kib_of_gib * saving_of_rider(s, task);
+}
+
+tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutti_plan *plan,
+                              tutti_way way, tutti_step_effort *steps)
+{
+    scales s = {machine, rank, plan, way, calloc((size_t)machine->ranks, sizeof(int))};
+    if (!s.heard)
+        return tutti_fail_memory("the cost of an algorithm");
+
+    memset(steps, 0, ((size_t)plan->steps + 1) * sizeof *steps);
+    for (size_t i = 0; i < plan->tasks.count; i++)
+        weigh_task(&s, &plan->tasks.at[i], steps);
+    free(s.heard);
+    return TUTTI_OK;
+}
+
+uint64_t tutti_time_of_effort(const tutti_machine *machine, tutti_effort effort,
+                              uint64_t tile_bytes, uint64_t buffer_bytes)
+{
+    (void)machine;
+    (void)buffer_bytes;
+    return effort.fixed + tutti_scaled(effort.per_gib, tile_bytes, 1 << 30);
+}
+
+uint64_t tutti_time_of_signal(const tutti_machine *machine)
+{
+    const uint64_t turns = (uint64_t)((machine->ranks + machine->cpus - 1) / machine->cpus);
+
+    return turns > 1 ? SWITCH * turns : STEP;
+}

@@ -1,0 +1,47 @@
+/* effort.h - what a plan costs the CPU of its rank. The selector and the simulator share this.
+ *
+ * Times are in picoseconds.
+ */
+#ifndef TUTTI_ANALYZE_EFFORT_H
+#define TUTTI_ANALYZE_EFFORT_H
+
+#include "analyze/machine.h"
+#include "plan/plan.h"
+
+/* How a plan is run. */
+typedef struct tutti_way {
+    bool fused;        /* by the AIV engine */
+    bool lends;        /* by a Mem2Mem executor, on buffers that peers can read */
+    unsigned widening; /* as tutti_widening_of has it */
+} tutti_way;
+
+/* For one pass. */
+typedef struct tutti_effort {
+    uint64_t fixed;
+    uint64_t per_gib; /* of a block */
+} tutti_effort;
+
+/* A rank sends what it has, and does the rest as data arrives. */
+typedef struct tutti_step_effort {
+    tutti_effort sending, rest;
+} tutti_step_effort;
+
+/* Fills in plan->steps + 1 steps, as a call in place may have one more than its schedule. */
+tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutti_plan *plan,
+                              tutti_way way, tutti_step_effort *steps);
+
+/* For a pass over `tile_bytes` of each block, in a call whose two buffers have `buffer_bytes`. */
+uint64_t tutti_time_of_effort(const tutti_machine *machine, tutti_effort effort,
+                              uint64_t tile_bytes, uint64_t buffer_bytes);
+
+/* Until a peer that waits acts on a message, besides the latency of the link. */
+uint64_t tutti_time_of_signal(const tutti_machine *machine);
+
+/* a * b / c. What would take weeks is all the same, and so sums of these cannot overflow. */
+static inline uint64_t tutti_scaled(uint64_t a, uint64_t b, uint64_t c)
+{
+    const unsigned __int128 result = (unsigned __int128)a * b / c;
+    return (uint64_t)TUTTI_MIN(result, UINT64_MAX / 16);
+}
+
+#endif
