@@ -1,7 +1,6 @@
 noinst_PROGRAMS += %D%/memory %D%/startup %D%/strict
 bench_memory_LDADD = $(TOOL_LIBS)
 bench_startup_LDADD = $(TOOL_LIBS)
-bench_strict_SOURCES = %D%/strict.c %D%/median.h
 bench_strict_LDADD = $(TOOL_LIBS)
 
 if HAVE_MPI

@@ -1,7 +1,7 @@
 #include "race.h"
 
+#include "cli/stopwatch.h"
 #include "lineup.h"
-#include "median.h"
 
 #include <err.h>
 #include <mpi.h>
@@ -216,9 +216,9 @@ race_result race(const cli_member *member, const cli_operator *op, size_t bytes,
     for (; rounds < MIN_ROUNDS || (spent < rules->seconds && rounds < MAX_ROUNDS); rounds++)
         spent += run_round(runners, rounds, rules, &sync_ns[rounds]);
 
-    race_result result = {.sync_ns = median(sync_ns, rounds)};
+    race_result result = {.sync_ns = cli_median(sync_ns, rounds)};
     for (int i = 0; i < CONTENDERS; i++) {
-        result.seconds[i] = median(runners[i].samples, rounds);
+        result.seconds[i] = cli_median(runners[i].samples, rounds);
         result.executor[i] = runners[i].executor;
         cli_workload_close(&runners[i].work);
     }

@@ -4,17 +4,16 @@
  * that they meet the same machine. Each batch has fresh fp32 input, and its result is checked. A
  * figure is the median over the batches of the slowest rank's mean for a call and its wait.
  */
-#include "median.h"
-
 #include "cli/args.h"
 #include "cli/launch.h"
-#include "cli/workload.h"
+#include "cli/stopwatch.h"
 
 #include <err.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { DEFAULT_RANKS = 2, MIN_ROUNDS = 5, MAX_ROUNDS = 201, MAX_CALLS = 1024 };
+enum { DEFAULT_RANKS = 2, MIN_ROUNDS = 5 };
 enum { DEFAULT, STRICT, MODES };
 
 static const char usage[] =
@@ -27,7 +26,6 @@ static const char usage[] =
     "      --time MS         how long to measure each row (400)\n";
 
 static const size_t sizes[] = {1 << 10, 16 << 10, 256 << 10, 4 << 20, 64 << 20};
-static const double batch_seconds = 0.002;
 
 typedef struct options {
     int ranks;
@@ -35,13 +33,6 @@ typedef struct options {
     cli_memory memory;
     double seconds;
 } options;
-
-typedef struct runner {
-    cli_workload work;
-    int calls; /* in a batch */
-    double samples[MAX_ROUNDS];
-    const char *executor;
-} runner;
 
 static options parse_options(int argc, char **argv)
 {
@@ -96,53 +87,21 @@ static cli_member join_in_mode(cli_member *job, int mode)
     return cli_member_open(comm);
 }
 
-/* Returns the mean seconds of a call, the same on all ranks. */
-static double time_batch(runner *r)
-{
-    const cli_member *member = r->work.call.member;
-
-    cli_workload_fill(&r->work);
-    cli_barrier(member);
-    const double start = cli_now();
-    for (int i = 0; i < r->calls; i++)
-        cli_workload_run(&r->work);
-    const double seconds = (cli_now() - start) / r->calls;
-
-    r->executor = tutti_comm_last_algorithm(member->comm);
-    const double slowest = cli_combine(member, seconds, HCCL_REDUCE_MAX);
-    if (cli_workload_count_wrong(&r->work) != 0) /* only now, as it may take a slower rank's core */
-        errx(EXIT_FAILURE, "%s gave rank %d a wrong result for %zu bytes", r->executor,
-             member->rank, r->work.shape.bytes);
-    return slowest;
-}
-
-static void warm_up(runner *r)
-{
-    time_batch(r); /* the first call opens links and makes the plan */
-    while (r->calls < MAX_CALLS && time_batch(r) * r->calls < batch_seconds)
-        r->calls *= 2;
-}
-
 static void measure_row(const cli_member *members, cli_shape shape, double seconds)
 {
-    runner runners[MODES];
-    double spent = 0, us[MODES];
-    int rounds = 0;
+    cli_workload works[MODES];
+    cli_runner runners[MODES];
+    double us[MODES];
 
     for (int mode = 0; mode < MODES; mode++) {
-        runners[mode] = (runner){cli_workload_open(&members[mode], shape), .calls = 1};
-        warm_up(&runners[mode]);
+        works[mode] = cli_workload_open(&members[mode], shape);
+        runners[mode] = (cli_runner){&works[mode], .verifies = true};
+        cli_warm_up(&runners[mode]);
     }
-    for (; rounds < MIN_ROUNDS || (spent < seconds && rounds < MAX_ROUNDS); rounds++) {
-        for (int turn = 0; turn < MODES; turn++) {
-            runner *r = &runners[(rounds + turn) % MODES];
-            r->samples[rounds] = time_batch(r);
-            spent += r->samples[rounds] * r->calls;
-        }
-    }
+    cli_time_in_turn(runners, MODES, MIN_ROUNDS, seconds);
     for (int mode = 0; mode < MODES; mode++) {
-        us[mode] = median(runners[mode].samples, rounds) * 1e6;
-        cli_workload_close(&runners[mode].work);
+        us[mode] = cli_time_of(&runners[mode]) * 1e6;
+        cli_workload_close(&works[mode]);
     }
     if (members->rank == 0)
         printf("%-14s %5s %11.3f %11.3f %6.2f  %s / %s\n", shape.op->name,

@@ -9,6 +9,7 @@ src_cli_libtools_la_SOURCES = \
 	%D%/member.c %D%/member.h \
 	%D%/operators.c %D%/operators.h \
 	%D%/spawn.c %D%/spawn.h \
+	%D%/stopwatch.c %D%/stopwatch.h \
 	%D%/types.c %D%/types.h \
 	%D%/workload.c %D%/workload.h
 src_cli_libtools_la_CFLAGS = $(AM_CFLAGS) $(HWLOC_CFLAGS) -ftree-vectorize
@@ -31,6 +32,7 @@ bin_tutti_SOURCES = \
 	%D%/subject.c %D%/subject.h \
 	%D%/survey.c %D%/survey.h \
 	%D%/replacement.c %D%/replacement.h \
+	%D%/tournament.c %D%/tournament.h \
 	%D%/tuning_file.c %D%/tuning_file.h \
 	%D%/units.c %D%/units.h \
 	%D%/run.c

@@ -124,3 +124,11 @@ tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
     };
     return TUTTI_OK;
 }
+
+tutti_status tutti_call_rank(tutti_comm *comm, tutti_operator op, tutti_bids *ranking)
+{
+    const tutti_memo *memo = &comm->memos[op];
+
+    return tutti_selector_rank(&comm->selector, question_of(comm, &memo->call, memo->is_strict),
+                               ranking);
+}

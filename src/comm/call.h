@@ -6,6 +6,7 @@
 #define TUTTI_COMM_CALL_H
 
 #include "engine/run.h"
+#include "select/contest.h"
 
 typedef struct tutti_call {
     tutti_operator op;
@@ -40,5 +41,8 @@ static inline bool tutti_memo_fits(const tutti_memo *memo, const tutti_call *cal
 /* Leaves the job in the memo of the call's operator. */
 struct tutti_comm;
 tutti_status tutti_call_prepare(struct tutti_comm *comm, const tutti_call *call);
+
+/* All the bids for the operator's latest call, as tutti_selector_rank gives them. */
+tutti_status tutti_call_rank(struct tutti_comm *comm, tutti_operator op, tutti_bids *ranking);
 
 #endif
