@@ -1,5 +1,6 @@
-noinst_PROGRAMS += %D%/memory %D%/startup %D%/strict
+noinst_PROGRAMS += %D%/memory %D%/selection %D%/startup %D%/strict
 bench_memory_LDADD = $(TOOL_LIBS)
+bench_selection_LDADD = $(INSIDER_LIBS)
 bench_startup_LDADD = $(TOOL_LIBS)
 bench_strict_LDADD = $(TOOL_LIBS)
 

@@ -16,6 +16,16 @@ src_cli_libtools_la_CFLAGS = $(AM_CFLAGS) $(HWLOC_CFLAGS) -ftree-vectorize
 src_cli_libtools_la_LIBADD = $(HWLOC_LIBS) -lm
 TOOL_LIBS = %D%/libtools.la lib/libtutti.la
 
+# The same for what looks inside the library.
+noinst_LTLIBRARIES += %D%/libinsider.la
+src_cli_libinsider_la_SOURCES = \
+	%D%/cluster.c %D%/cluster.h \
+	%D%/hosts.c %D%/hosts.h \
+	%D%/subject.c %D%/subject.h \
+	%D%/tournament.c %D%/tournament.h \
+	%D%/units.c %D%/units.h
+INSIDER_LIBS = %D%/libinsider.la $(TOOL_LIBS)
+
 bin_PROGRAMS += bin/tutti
 bin_tutti_SOURCES = \
 	%D%/main.c %D%/cli.h \
@@ -24,17 +34,12 @@ bin_tutti_SOURCES = \
 	%D%/bench_report.c %D%/bench_report.h \
 	%D%/info.c \
 	%D%/check.c \
-	%D%/cluster.c %D%/cluster.h \
 	%D%/explain.c \
-	%D%/hosts.c %D%/hosts.h \
 	%D%/listing.c %D%/listing.h \
 	%D%/status.c \
-	%D%/subject.c %D%/subject.h \
 	%D%/survey.c %D%/survey.h \
 	%D%/replacement.c %D%/replacement.h \
-	%D%/tournament.c %D%/tournament.h \
 	%D%/tuning_file.c %D%/tuning_file.h \
-	%D%/units.c %D%/units.h \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
-bin_tutti_LDADD = $(TOOL_LIBS) $(JANSSON_LIBS)
+bin_tutti_LDADD = $(INSIDER_LIBS) $(JANSSON_LIBS)
