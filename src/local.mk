@@ -5,10 +5,13 @@ lib_libcore_la_SOURCES += \
 	%D%/base/array.c %D%/base/array.h \
 	%D%/base/clock.h \
 	%D%/base/error.c %D%/base/error.h \
+	%D%/base/field.c %D%/base/field.h \
+	%D%/base/file.c %D%/base/file.h \
 	%D%/base/hash.h \
 	%D%/base/lock.c %D%/base/lock.h \
 	%D%/base/log.c %D%/base/log.h \
 	%D%/base/module.c %D%/base/module.h \
+	%D%/base/number.h \
 	%D%/base/pool.c %D%/base/pool.h \
 	%D%/base/settings.c %D%/base/settings.h \
 	%D%/base/thread.c %D%/base/thread.h \
@@ -74,6 +77,10 @@ lib_libcore_la_SOURCES += \
 	%D%/select/nominee.c %D%/select/nominee.h \
 	%D%/select/registry.c %D%/select/registry.h \
 	%D%/select/selector.c %D%/select/selector.h \
+	%D%/select/tuning.c %D%/select/tuning.h %D%/select/tuning_state.h \
+	%D%/select/tuning_advice.c \
+	%D%/select/tuning_papers.c %D%/select/tuning_papers.h \
+	%D%/select/tuning_plugins.c %D%/select/tuning_plugins.h \
 	%D%/select/tuning_site.c %D%/select/tuning_site.h
 
 lib_libcore_la_SOURCES += \
@@ -93,11 +100,11 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/roster.c %D%/comm/roster.h \
 	%D%/comm/survivors.c \
 	%D%/comm/table.c %D%/comm/table.h \
-	%D%/comm/table_field.c %D%/comm/table_field.h \
 	%D%/comm/table_levels.c \
 	%D%/comm/table_schema.c %D%/comm/table_schema.h \
 	%D%/comm/table_servers.c \
 	%D%/comm/table_venue.c %D%/comm/table_venue.h \
+	%D%/comm/tuners.c %D%/comm/tuners.h \
 	%D%/comm/venue.c %D%/comm/venue.h \
 	%D%/comm/visit.c \
 	%D%/comm/watch.c %D%/comm/watch.h %D%/comm/watch_state.h

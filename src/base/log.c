@@ -1,5 +1,9 @@
 #include "base/log.h"
 
+#include "base/array.h"
+#include "base/hash.h"
+
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -10,7 +14,7 @@
 
 const char *const tutti_log_level_names[] = {"off", "error", "warn", "info", "debug", NULL};
 
-enum { NOT_SET = -1 };
+enum { NOT_SET = -1, LINE_BYTES = 2048 };
 
 static atomic_int threshold = NOT_SET;
 static _Thread_local const tutti_speaker *speaker;
@@ -62,7 +66,7 @@ static void write_line(tutti_log_level level, const char *format, va_list args)
     if ((int)level > current_threshold())
         return;
 
-    char text[2048];
+    char text[LINE_BYTES];
     const int used = write_heading(text, sizeof text, level);
     vsnprintf(text + used, sizeof text - (size_t)used, format, args);
     for (char *c = text; *c; c++)
@@ -87,4 +91,31 @@ void tutti_log_info(const char *format, ...)
     va_start(args, format);
     write_line(TUTTI_LOG_INFO, format, args);
     va_end(args);
+}
+
+static bool is_new(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static TUTTI_ARRAY(uint64_t) said;
+    const uint64_t hash = tutti_hash_text(TUTTI_HASH_START, text);
+    size_t i = 0;
+
+    pthread_mutex_lock(&lock);
+    while (i < said.count && said.at[i] != hash)
+        i++;
+    const bool is_added = i == said.count && tutti_array_push(&said, hash);
+    pthread_mutex_unlock(&lock);
+    return is_added;
+}
+
+void tutti_warn_once(const char *format, ...)
+{
+    char text[LINE_BYTES];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    if (is_new(text))
+        tutti_log(TUTTI_LOG_WARN, "%s", text);
 }

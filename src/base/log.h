@@ -30,4 +30,7 @@ const tutti_speaker *tutti_log_speak_as(const tutti_speaker *next);
 void tutti_log(tutti_log_level level, const char *format, ...) TUTTI_PRINTF(2);
 void tutti_log_info(const char *format, ...) TUTTI_PRINTF(1); /* for plugins */
 
+/* Warns, unless this process has done so in the same words before. */
+void tutti_warn_once(const char *format, ...) TUTTI_PRINTF(1);
+
 #endif

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <link.h>
 #include <ltdl.h>
 #include <pthread.h>
@@ -32,6 +31,18 @@ const char *tutti_file_name(const char *file)
 {
     const char *slash = strrchr(file, '/');
     return slash ? slash + 1 : file;
+}
+
+bool tutti_module_has_prefix(const char *file, const char *prefix)
+{
+    return strncmp(tutti_file_name(file), prefix, strlen(prefix)) == 0;
+}
+
+bool tutti_module_is_family(const char *file)
+{
+    return !tutti_module_has_prefix(file, TUTTI_TRANSPORT_PREFIX) &&
+           !tutti_module_has_prefix(file, TUTTI_LAUNCHER_PREFIX) &&
+           !tutti_module_has_prefix(file, TUTTI_TUNER_PREFIX);
 }
 
 bool tutti_module_is_installed(const char *file)
@@ -104,6 +115,23 @@ void tutti_files_free(tutti_files *files)
     for (size_t i = 0; i < files->count; i++)
         free(files->at[i]);
     free((void *)files->at);
+}
+
+static bool lies_in(const char *folder, size_t length, const char *name, char file[PATH_MAX])
+{
+    return length && snprintf(file, PATH_MAX, "%.*s/%s", (int)length, folder, name) < PATH_MAX &&
+           access(file, F_OK) == 0;
+}
+
+bool tutti_module_find(const char *search_path, const char *name, char file[PATH_MAX])
+{
+    for (const char *folder = search_path; *folder; folder += *folder == ':') {
+        const size_t length = strcspn(folder, ":");
+        if (lies_in(folder, length, name, file))
+            return true;
+        folder += length;
+    }
+    return own_folder && lies_in(own_folder, strlen(own_folder), name, file);
 }
 
 /* The dynamic loader trusts a file's headers, and meets a truncated one with SIGBUS. */

@@ -33,17 +33,6 @@ static tutti_status refuse(const tutti_setting *setting, const char *text, const
                       setting->name, text, expected);
 }
 
-bool tutti_parse_int(const char *text, int least, int most, int *value)
-{
-    char *end;
-    const long long number = strtoll(text, &end, 10);
-
-    if (end == text || !is_blank(end) || number < least || number > most)
-        return false;
-    *value = (int)number;
-    return true;
-}
-
 static tutti_status parse_text(const tutti_setting *setting, const char *text, void *field)
 {
     (void)setting;
@@ -215,6 +204,12 @@ static const tutti_setting table[] = {
     {"TUTTI_SOC_NAME", "Tutti", "what aclrtGetSocName returns", parse_text, FIELD(soc_name), NULL},
     {"HCCL_ALGO", "", "families or executors to force, separated by commas", parse_text,
      FIELD(algorithm), NULL},
+    {"TUTTI_TUNING", "", "tuning table, as `tutti tune` writes it; all ranks use rank 0's",
+     parse_text, FIELD(tuning_file), NULL},
+    {"HCCL_TUNER_PLUGIN", "none", "path of a tuner, which may adjust the executors' costs",
+     parse_text, FIELD(tuner_plugin), NULL},
+    {"HCCL_TUNER_CONFIG_FILE", "", "file for that tuner; all ranks use rank 0's", parse_text,
+     FIELD(tuner_config_file), NULL},
     {"HCCL_DETERMINISTIC", "", "strict: one order of reduction, whatever the count or position",
      parse_determinism, FIELD(determinism), determinism_names},
     {"HCCL_OP_EXPANSION_MODE", "auto", "engine that runs the operators", parse_choice, FIELD(mode),

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/number.h"
 
 /* The values of HCCL_OP_EXPANSION_MODE, in the order of tutti_mode_names. */
 typedef enum tutti_mode {
@@ -39,6 +40,7 @@ typedef struct tutti_settings {
     const char *isa;
     int log_level; /* a tutti_log_level */
     const char *plugin_path, *trace_folder;
+    const char *tuning_file, *tuner_plugin, *tuner_config_file;
     const char *soc_name;
     const char *transports;
     const char *host_id, *pod_id;
@@ -71,9 +73,6 @@ const tutti_setting *tutti_settings_table(void);
 /* Reads the environment as it is now, and applies the log level. An empty variable counts as
  * unset, and a malformed one is HCCL_E_PARA. */
 tutti_status tutti_settings_read(tutti_settings *settings);
-
-/* Reads a decimal number in [least, most], with blanks allowed around it. */
-bool tutti_parse_int(const char *text, int least, int most, int *value);
 
 /* What HCCL_RDMA_TC and HCCL_RDMA_SL may be, and the config's fields for them. */
 static inline bool tutti_is_traffic_class(uint32_t value)

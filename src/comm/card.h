@@ -19,6 +19,10 @@ typedef struct tutti_card {
     uint32_t family_count;
     uint64_t families[TUTTI_MOST_FAMILIES]; /* fingerprints */
     uint64_t forced;                        /* a hash of what its algorithm setting means */
+    struct {
+        uint64_t fingerprint; /* of the user's, or 0 */
+        uint8_t has_trouble, reads_tables;
+    } tuners;
 } tutti_card;
 
 typedef struct tutti_agreement {
@@ -27,7 +31,7 @@ typedef struct tutti_agreement {
     int detours;
 } tutti_agreement;
 
-/* Fills in `cpus` and what follows, but for `wants_detours`. */
+/* Fills in `cpus` and what follows, but for `wants_detours` and `tuners`. */
 void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti_registry *registry,
                      const tutti_meaning *forced);
 

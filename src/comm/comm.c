@@ -86,6 +86,14 @@ static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
                   tutti_mode_names[mode]);
 }
 
+static tutti_status open_tuners(tutti_comm *comm, tutti_tuning_spec *spec)
+{
+    spec->local = comm->roster.local ? comm->roster.local->name : NULL;
+    spec->network = comm->roster.network ? comm->roster.network->name : NULL;
+    spec->is_silent = comm->rank != 0;
+    return tutti_tuning_open(spec, &comm->selector, &comm->tuning);
+}
+
 /* Ranks that are threads may share a device, and each still has its own names. */
 static bool share_names(const tutti_comm *a, const tutti_comm *b)
 {
@@ -173,6 +181,8 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
         status =
             tutti_topology_make(comm->roster.places, comm->size, &comm->selector.machine.topology);
     if (status == TUTTI_OK)
+        status = open_tuners(comm, &spec->tuning);
+    if (status == TUTTI_OK)
         status = tutti_comm_force(comm, options->algorithm, options->algorithm_origin);
     if (status == TUTTI_OK && spec->survivors)
         status = take_over_from(comm, spec->parent, spec->survivors);
@@ -187,6 +197,8 @@ static void forget_ranks(tutti_comm *comm)
 {
     tutti_topology topology = comm->selector.machine.topology;
 
+    tutti_tuning_close(comm->tuning);
+    comm->tuning = NULL;
     tutti_selector_close(&comm->selector);
     tutti_topology_free(&topology);
     tutti_roster_free(&comm->roster);

@@ -7,7 +7,7 @@
 #include "comm/options.h"
 #include "comm/roster.h"
 #include "comm/watch.h"
-#include "select/selector.h"
+#include "select/tuning.h"
 
 /* How many sub-communicators have been made with one id and list of ranks. */
 typedef struct tutti_offspring {
@@ -34,6 +34,7 @@ typedef struct tutti_comm {
     tutti_roster roster;
     struct tutti_graph *graph; /* NULL until it is asked for */
     tutti_selector selector;
+    tutti_tuning *tuning; /* or NULL */
     tutti_memo memos[TUTTI_OPERATORS];
     const char *last_algorithm;
     TUTTI_ARRAY(tutti_offspring) offspring;
@@ -46,13 +47,14 @@ typedef struct tutti_comm {
     char name[COMM_NAME_MAX_LENGTH];
 } tutti_comm;
 
-/* Makes a communicator of what its ranks have agreed on. The engine's spec lacks only what the
+/* Makes a communicator of what its ranks have agreed on. The inner specs lack only what the
  * options and the roster give. It takes registry and roster over, even if it fails. */
 typedef struct tutti_comm_spec {
     tutti_engine_spec engine;
     const tutti_options *options;
     tutti_registry registry;
     tutti_roster roster;
+    tutti_tuning_spec tuning;
     const tutti_comm *parent;  /* or NULL */
     const uint32_t *survivors; /* their ranks in the parent, if that is being shrunk */
     int device, cpus;

@@ -1,6 +1,7 @@
 #include "comm/join.h"
 
 #include "base/hash.h"
+#include "comm/tuners.h"
 #include "net/descriptors.h"
 #include "net/switchboard.h"
 #include "stream/device.h"
@@ -20,6 +21,7 @@ struct tutti_joining {
     tutti_failure journey;
     tutti_card *cards;
     tutti_offer offer;
+    tutti_tuners tuners;
 };
 
 static void discard(tutti_joining *j)
@@ -27,6 +29,7 @@ static void discard(tutti_joining *j)
     tutti_registry_close(&j->spec.registry);
     tutti_roster_free(&j->spec.roster);
     tutti_switchboard_release(j->spec.engine.lane.network);
+    free(j->visit.parcel.data);
     free(j->cards);
     free(j);
 }
@@ -139,6 +142,8 @@ static tutti_status prepare(tutti_joining *j, const tutti_venue *venue,
         status = tutti_registry_open(&j->spec.registry, settings.plugin_path);
     if (status == TUTTI_OK)
         status = fill_card(j);
+    if (status == TUTTI_OK)
+        status = tutti_tuners_prepare(&j->tuners, &settings, &j->arrival, &j->visit.parcel);
     if (status != TUTTI_OK)
         return status;
 
@@ -173,8 +178,11 @@ static tutti_status start(const tutti_venue *venue, int rank, int size,
 static tutti_status agree(tutti_joining *j)
 {
     tutti_agreement agreement;
-    const tutti_status status =
+    tutti_status status =
         tutti_cards_agree(j->cards, j->arrival.size, &j->spec.registry, &agreement);
+    if (status == TUTTI_OK)
+        status = tutti_tuners_agree(&j->tuners, &j->arrival, j->cards, &j->visit.parcel,
+                                    &j->spec.tuning);
     if (status != TUTTI_OK)
         return status;
 
@@ -190,6 +198,7 @@ static tutti_status create(tutti_comm_spec spec, const tutti_registry *registry,
                            const tutti_roster *roster, const uint32_t *members, HcclComm *handle)
 {
     spec.registry = (tutti_registry){0};
+    spec.tuning.members = members;
     tutti_status status = tutti_roster_copy(&spec.roster, roster, members, spec.engine.lane.size);
 
     if (status == TUTTI_OK)
@@ -340,6 +349,7 @@ static tutti_comm_spec spec_of_part(const tutti_comm *parent, uint64_t id, int s
         .engine = parent->engine->spec,
         .options = options,
         .parent = parent,
+        .tuning.parent = parent->tuning,
         .device = parent->device,
         .cpus = (int)TUTTI_MAX((int64_t)parent->selector.machine.cpus * size / parent->size, 1),
     };

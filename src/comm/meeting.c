@@ -20,7 +20,8 @@ typedef struct caller {
     tutti_handshake handshake; /* with its socket */
     bool is_this_process;
     tutti_arrival arrival;
-    size_t arrival_done, outcome_done, cards_done;
+    void *parcel; /* until it is admitted */
+    size_t arrival_done, parcel_heard, outcome_done, cards_done, parcel_told;
 } caller;
 
 typedef struct meeting {
@@ -30,11 +31,14 @@ typedef struct meeting {
     TUTTI_ARRAY(struct pollfd) watched; /* has room for all callers and doors */
     tutti_roll roll;
     tutti_outcome outcome;
+    void *parcel;
 } meeting;
 
 static void drop(caller *c)
 {
     close(c->handshake.socket);
+    free(c->parcel);
+    c->parcel = NULL;
     c->stage = GONE;
 }
 
@@ -77,15 +81,32 @@ static tutti_status hear_proof(caller *c)
                               "the ranks run different versions of Tutti; run the same on all");
 }
 
+static tutti_status admit(meeting *m, caller *c)
+{
+    c->stage = ADMITTED;
+    tutti_descriptors_provide(c->arrival.size); /* this process need not be a rank */
+    const tutti_status status = tutti_roll_add(&m->roll, &c->arrival);
+
+    if (status == TUTTI_OK && c->parcel) {
+        m->outcome.parcel_bytes = c->arrival.parcel_bytes;
+        m->parcel = c->parcel;
+        c->parcel = NULL;
+    }
+    return status;
+}
+
 static tutti_status hear_arrival(meeting *m, caller *c)
 {
-    const tutti_status status =
-        tutti_wire_receive(c->handshake.socket, &c->arrival, sizeof c->arrival, &c->arrival_done);
+    const int fd = c->handshake.socket;
+    tutti_status status = tutti_wire_receive(fd, &c->arrival, sizeof c->arrival, &c->arrival_done);
 
     if (status == TUTTI_OK && tutti_arrival_is_sound(&c->arrival)) {
-        c->stage = ADMITTED;
-        tutti_descriptors_provide(c->arrival.size); /* this process need not be a rank */
-        return tutti_roll_add(&m->roll, &c->arrival);
+        const size_t bytes = c->arrival.parcel_bytes;
+        if (bytes && !c->parcel && !(c->parcel = malloc(bytes)))
+            return tutti_fail_memory("rank 0's tuning");
+        status = tutti_wire_receive(fd, c->parcel, bytes, &c->parcel_heard);
+        if (status == TUTTI_OK)
+            return admit(m, c);
     }
     if (status != HCCL_E_AGAIN)
         drop(c);
@@ -161,13 +182,15 @@ static tutti_status await_guests(meeting *m)
 static tutti_status tell_more(const meeting *m, caller *c)
 {
     const int fd = c->handshake.socket;
-    const tutti_status status =
-        tutti_wire_send(fd, &m->outcome, sizeof m->outcome, &c->outcome_done);
+    tutti_status status = tutti_wire_send(fd, &m->outcome, sizeof m->outcome, &c->outcome_done);
 
     if (status != TUTTI_OK || m->outcome.failure.status != TUTTI_OK)
         return status;
-    return tutti_wire_send(fd, m->roll.cards, (size_t)m->roll.size * sizeof *m->roll.cards,
-                           &c->cards_done);
+    status = tutti_wire_send(fd, m->roll.cards, (size_t)m->roll.size * sizeof *m->roll.cards,
+                             &c->cards_done);
+    if (status != TUTTI_OK)
+        return status;
+    return tutti_wire_send(fd, m->parcel, m->outcome.parcel_bytes, &c->parcel_told);
 }
 
 /* Tells the guests in this process, or those in others, as fast as each will listen. */
@@ -206,6 +229,7 @@ static void discard(meeting *m)
         if (m->callers.at[i].stage != GONE)
             drop(&m->callers.at[i]);
     tutti_roll_free(&m->roll);
+    free(m->parcel);
     free(m->watched.at);
     free(m->callers.at);
     free(m);

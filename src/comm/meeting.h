@@ -36,7 +36,7 @@ typedef struct tutti_venue {
 } tutti_venue;
 
 /* Changes with any of these messages, the card, or the layout of shared memory. */
-#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000003)
+#define TUTTI_MEETING_VERSION UINT64_C(0x7475747469000004)
 
 /* The purpose that a guest states in the handshake. */
 typedef struct tutti_dialect {
@@ -45,18 +45,28 @@ typedef struct tutti_dialect {
 
 #define TUTTI_OWN_DIALECT ((tutti_dialect){TUTTI_MEETING_VERSION, sizeof(tutti_arrival)})
 
+/* What rank 0 has for all ranks. It is too large for a card, and the meeting does not look in. */
+typedef struct tutti_parcel {
+    void *data; /* NULL if it is empty */
+    size_t bytes;
+} tutti_parcel;
+
+enum { TUTTI_PARCEL_MOST_BYTES = 4 << 20 };
+
 typedef struct tutti_arrival {
     uint64_t version;
     int32_t rank, size;
     tutti_time patience;
     uint64_t table; /* taken from the venue */
     tutti_card card;
+    uint64_t parcel_bytes; /* which follow, from rank 0 */
 } tutti_arrival;
 
-/* If it is no failure, all the cards follow. */
+/* If it is no failure, all the cards follow, and then the parcel. */
 typedef struct tutti_outcome {
     tutti_failure failure;
     uint64_t id[2];
+    uint64_t parcel_bytes;
 } tutti_outcome;
 
 /* HCCL_E_AGAIN, with no message, if there is one at this venue already. */
@@ -66,11 +76,13 @@ tutti_status tutti_meeting_open(const tutti_venue *venue);
 tutti_status tutti_meeting_open_anywhere(tutti_venue *venue);
 
 /* A rank hands in its card, which waits only for the meeting to open, and later collects
- * everybody's. */
+ * everybody's. A visit starts zeroed, but for rank 0's parcel. It ends with that parcel on every
+ * rank, and the caller frees what is there even after a failure. */
 typedef struct tutti_visit {
     int socket, size;
     tutti_ip host; /* where it has reached the meeting, if that is on another host */
     tutti_time deadline;
+    tutti_parcel parcel;
 } tutti_visit;
 
 tutti_status tutti_visit_begin(tutti_visit *visit, const tutti_venue *venue,

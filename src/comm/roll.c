@@ -11,6 +11,7 @@ bool tutti_arrival_is_sound(const tutti_arrival *guest)
     return guest->version == TUTTI_MEETING_VERSION && guest->size <= TUTTI_MOST_RANKS &&
            guest->rank >= 0 && guest->rank < guest->size && guest->patience >= 0 &&
            (guest->patience == TUTTI_FOREVER || guest->patience <= INT32_MAX * TUTTI_SECOND) &&
+           guest->parcel_bytes <= (guest->rank == 0 ? TUTTI_PARCEL_MOST_BYTES : 0) &&
            tutti_card_is_sound(&guest->card);
 }
 

@@ -1,50 +1,15 @@
 /* From a file to JSON, and on to the reader of its version. */
 #include "comm/table.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "comm/table_schema.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define PAUSE (100 * TUTTI_MILLISECOND)
 
-#define refuse_file(file, format, ...) \
-    tutti_fail_quietly(HCCL_E_PARA, "rank table %s" format, tutti_file_in_words(file), __VA_ARGS__)
-
-/* JSON begins with ASCII, which has a zero byte in a wide encoding. */
-static bool is_wide(const char *text, size_t bytes)
-{
-    return memchr(text, '\0', bytes < 4 ? bytes : 4) != NULL;
-}
-
-static tutti_status decode(const char *file, const char *text, size_t bytes, json_t **json)
-{
-    const size_t mark = sizeof BYTE_ORDER_MARK - 1;
-    const size_t skipped = bytes >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
-    json_error_t error;
-
-    if (bytes == skipped)
-        return refuse_file(file, " is empty, but must hold %s", "a JSON object");
-    if (is_wide(text, bytes))
-        return refuse_file(file, " is in UTF-16 or is no text; save it as %s", "UTF-8");
-
-    /* As reals, so that no number under an unknown key is too large. */
-    *json = json_loadb(text + skipped, bytes - skipped,
-                       JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
-    if (*json)
-        return TUTTI_OK;
-    if (error.line < 0) /* every fault of the text has a line */
-        return tutti_fail_memory("a rank table");
-    return refuse_file(file,
-                       ", line %d, column %d: %s; it must be JSON in UTF-8, with no comment, no "
-                       "comma before a closing bracket, and no key twice in one object",
-                       error.line, error.column, error.text);
-}
+static const tutti_file_kind rank_table = {"rank table", "every rank", TUTTI_TABLE_MOST_MIB};
 
 static bool is_version(const tutti_field *version, const char *text, double number)
 {
@@ -76,15 +41,13 @@ static void read_root(const tutti_field *root, tutti_table *table)
 
 tutti_status tutti_table_parse(const char *file, const char *text, size_t bytes, tutti_table *table)
 {
-    json_t *json;
-    const tutti_status status = decode(file, text, bytes, &json);
-    if (status != TUTTI_OK)
-        return status;
-
-    const tutti_document document = {.file = file, .claims = json_object()};
+    const tutti_document document = {rank_table.name, file, .claims = json_object()};
     tutti_failure failure = {0};
+    json_t *json = tutti_document_decode(&document, text, bytes, &failure);
+
     *table = (tutti_table){0};
-    read_root(&(tutti_field){.document = &document, .failure = &failure, .value = json}, table);
+    if (json)
+        read_root(&(tutti_field){.document = &document, .failure = &failure, .value = json}, table);
     json_decref(document.claims);
     json_decref(json);
     if (failure.status == TUTTI_OK)
@@ -93,44 +56,16 @@ tutti_status tutti_table_parse(const char *file, const char *text, size_t bytes,
     return tutti_fail_quietly(failure.status, "%s", failure.message);
 }
 
-static tutti_status refuse_unreadable(const char *file)
-{
-    return refuse_file(file,
-                       " cannot be read: %s; give the path of a file that every rank can read",
-                       strerror(errno));
-}
-
-static tutti_status read_open_file(const char *file, int fd, tutti_table *table)
-{
-    struct stat about;
-
-    if (fstat(fd, &about) != 0)
-        return refuse_unreadable(file);
-    if (!S_ISREG(about.st_mode))
-        return refuse_file(file, " is %s, but must be a regular file",
-                           S_ISDIR(about.st_mode) ? "a folder" : "a pipe or a device");
-    if (about.st_size > (off_t)TUTTI_TABLE_MOST_MIB << 20)
-        return refuse_file(file, " has %lld bytes, but must have at most %d MiB",
-                           (long long)about.st_size, TUTTI_TABLE_MOST_MIB);
-
-    char *text = malloc((size_t)about.st_size + 1);
-    if (!text)
-        return tutti_fail_memory("a rank table");
-    const ssize_t bytes = read(fd, text, (size_t)about.st_size);
-    const tutti_status status =
-        bytes < 0 ? refuse_unreadable(file) : tutti_table_parse(file, text, (size_t)bytes, table);
-    free(text);
-    return status;
-}
-
 static tutti_status read_file(const char *file, tutti_table *table)
 {
-    const int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe would block */
-    if (fd < 0)
-        return refuse_unreadable(file);
+    char *text;
+    size_t bytes;
+    tutti_status status = tutti_file_read(&rank_table, file, &text, &bytes);
+    if (status != TUTTI_OK)
+        return status;
 
-    const tutti_status status = read_open_file(file, fd, table);
-    close(fd);
+    status = tutti_table_parse(file, text, bytes, table);
+    free(text);
     return status;
 }
 

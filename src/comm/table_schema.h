@@ -5,8 +5,8 @@
 #ifndef TUTTI_COMM_TABLE_SCHEMA_H
 #define TUTTI_COMM_TABLE_SCHEMA_H
 
+#include "base/field.h"
 #include "comm/table.h"
-#include "comm/table_field.h"
 
 /* Versions 1.0 and, with pods, 1.2. */
 void tutti_table_read_servers(const tutti_field *root, bool has_pods, tutti_table *table);

@@ -1,9 +1,9 @@
 #include "comm/table_venue.h"
 
 #include "base/array.h"
+#include "base/field.h"
 #include "base/hash.h"
 #include "comm/table.h"
-#include "comm/table_field.h"
 #include "comm/venue.h"
 
 #include <inttypes.h>

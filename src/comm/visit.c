@@ -10,6 +10,7 @@
 #include "net/wire.h"
 
 #include <poll.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The host knows who is missing, so it gets the time to say so. */
@@ -33,11 +34,11 @@ static bool await(const tutti_visit *visit, short event)
 }
 
 /* If this fails, collecting tells why. */
-static void hand_in(const tutti_visit *visit, const tutti_arrival *arrival)
+static void hand_in(const tutti_visit *visit, const void *block, size_t bytes)
 {
     size_t done = 0;
 
-    while (tutti_wire_send(visit->socket, arrival, sizeof *arrival, &done) == HCCL_E_AGAIN)
+    while (tutti_wire_send(visit->socket, block, bytes, &done) == HCCL_E_AGAIN)
         if (!await(visit, POLLOUT))
             return;
 }
@@ -64,10 +65,12 @@ tutti_status tutti_visit_begin(tutti_visit *visit, const tutti_venue *venue,
 
     tutti_arrival own = *arrival;
     own.table = venue->table;
+    own.parcel_bytes = visit->parcel.bytes;
     learn_addresses(visit, &own.card);
     visit->size = own.size;
     visit->deadline = deadline_for(own.patience); /* the host's clock starts only now */
-    hand_in(visit, &own);
+    hand_in(visit, &own, sizeof own);
+    hand_in(visit, visit->parcel.data, visit->parcel.bytes);
     return TUTTI_OK;
 }
 
@@ -90,20 +93,37 @@ static tutti_status pass_on(const tutti_failure *failure)
                       failure->message);
 }
 
+static tutti_status fail_nonsense(int rank)
+{
+    return tutti_fail(HCCL_E_REMOTE,
+                      "what the meeting says of rank %d makes no sense; see that all ranks run one "
+                      "version of Tutti",
+                      rank);
+}
+
 static tutti_status collect_cards(const tutti_visit *visit, tutti_card *cards)
 {
     const tutti_status status = collect(visit, cards, (size_t)visit->size * sizeof *cards);
 
     for (int rank = 0; status == TUTTI_OK && rank < visit->size; rank++) {
         if (!tutti_card_is_sound(&cards[rank]))
-            return tutti_fail(HCCL_E_REMOTE,
-                              "what the meeting says of rank %d makes no sense; see that all ranks "
-                              "run one version of Tutti",
-                              rank);
+            return fail_nonsense(rank);
         if (tutti_ip_is_set(&visit->host))
             tutti_card_settle_ip(&cards[rank], &visit->host);
     }
     return status;
+}
+
+static tutti_status collect_parcel(tutti_visit *visit, uint64_t bytes)
+{
+    if (bytes > TUTTI_PARCEL_MOST_BYTES)
+        return fail_nonsense(0);
+
+    free(visit->parcel.data);
+    visit->parcel = (tutti_parcel){bytes ? malloc(bytes) : NULL, bytes};
+    if (bytes && !visit->parcel.data)
+        return tutti_fail_memory("rank 0's tuning");
+    return collect(visit, visit->parcel.data, bytes);
 }
 
 tutti_status tutti_visit_end(tutti_visit *visit, tutti_card *cards, uint64_t id[2])
@@ -118,6 +138,8 @@ tutti_status tutti_visit_end(tutti_visit *visit, tutti_card *cards, uint64_t id[
         id[1] = outcome.id[1];
         status = collect_cards(visit, cards);
     }
+    if (status == TUTTI_OK)
+        status = collect_parcel(visit, outcome.parcel_bytes);
     close(visit->socket);
     return status;
 }

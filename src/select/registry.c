@@ -1,31 +1,15 @@
 #include "select/registry.h"
 
-#include "base/hash.h"
 #include "base/module.h"
 #include "select/composite.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct {
     const char *alias, *family;
 } aliases[] = {{"Mesh1D", "Mesh"}, {"fullmesh", "Mesh"}, {"H-D_R", "RHD"}};
-
-static void warn_once(const char *text)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static TUTTI_ARRAY(uint64_t) said;
-    const uint64_t hash = tutti_hash_text(TUTTI_HASH_START, text);
-    size_t i = 0;
-
-    pthread_mutex_lock(&lock);
-    while (i < said.count && said.at[i] != hash)
-        i++;
-    if (i == said.count && tutti_array_push(&said, hash))
-        tutti_log(TUTTI_LOG_WARN, "%s", text);
-    pthread_mutex_unlock(&lock);
-}
 
 static tutti_status add_refusal(tutti_registry *registry, const char *name, size_t name_length,
                                 const char *reason)
@@ -45,7 +29,7 @@ static tutti_status refuse(tutti_registry *registry, const char *name, size_t na
     char sentence[TUTTI_MESSAGE_BYTES];
 
     snprintf(sentence, sizeof sentence, "%.500s is not used: %.500s", file, reason);
-    warn_once(sentence);
+    tutti_warn_once("%s", sentence);
     return add_refusal(registry, name, name_length, sentence);
 }
 
@@ -57,7 +41,7 @@ static void note_hidden(const tutti_plugin *hidden, const tutti_plugin *first)
     snprintf(text, sizeof text, "%.400s hides %.400s, whose family is also named %s", first->file,
              hidden->file, hidden->name);
     if (hidden->is_guest && hidden != first)
-        warn_once(text);
+        tutti_warn_once("%s", text);
     else
         tutti_log(TUTTI_LOG_INFO, "%s", text);
 }
@@ -91,8 +75,7 @@ static tutti_status add_file(tutti_registry *registry, const char *file)
     const char *name = tutti_file_name(file);
     const tutti_plugin *plugin;
 
-    if (strncmp(name, TUTTI_TRANSPORT_PREFIX, strlen(TUTTI_TRANSPORT_PREFIX)) == 0 ||
-        strncmp(name, TUTTI_LAUNCHER_PREFIX, strlen(TUTTI_LAUNCHER_PREFIX)) == 0)
+    if (!tutti_module_is_family(file))
         return TUTTI_OK;
     if (tutti_plugin_load(file, &plugin) == TUTTI_OK)
         return insert(registry, plugin);

@@ -1,6 +1,6 @@
-#include "comm/table_field.h"
+#include "base/field.h"
 
-#include "base/settings.h"
+#include "base/number.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,6 +8,7 @@
 
 enum { MOST_FILE_BYTES = 300, MOST_VALUE_BYTES = 70 };
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define SPACES " \t\r\n"
 
 /* Up to here a double holds every whole number. */
@@ -62,26 +63,75 @@ tutti_value_words tutti_value_in_words(const json_t *value)
     return words;
 }
 
+static void fail(const tutti_document *document, tutti_failure *failure, tutti_status status,
+                 const char *format, ...) TUTTI_PRINTF(4);
+
+/* The message starts with the document's name. */
+static void fail(const tutti_document *document, tutti_failure *failure, tutti_status status,
+                 const char *format, ...)
+{
+    const int used = snprintf(failure->message, TUTTI_MESSAGE_BYTES, "%s %s", document->kind,
+                              tutti_file_in_words(document->file));
+    va_list arguments;
+
+    failure->status = status;
+    va_start(arguments, format);
+    vsnprintf(failure->message + used, (size_t)(TUTTI_MESSAGE_BYTES - used), format, arguments);
+    va_end(arguments);
+}
+
 void tutti_field_refuse(const tutti_field *field, const char *expected, ...)
 {
-    char *message = field->failure->message;
+    char words[TUTTI_MESSAGE_BYTES];
     va_list arguments;
 
     if (tutti_field_has_failed(field))
         return;
-    field->failure->status = HCCL_E_PARA;
-    const int used = snprintf(message, TUTTI_MESSAGE_BYTES, "rank table %s: %s is %s, but must ",
-                              tutti_file_in_words(field->document->file),
-                              *field->path ? field->path : "the content",
-                              tutti_value_in_words(field->value).text);
     va_start(arguments, expected);
-    vsnprintf(message + used, (size_t)(TUTTI_MESSAGE_BYTES - used), expected, arguments);
+    vsnprintf(words, sizeof words, expected, arguments);
     va_end(arguments);
+    fail(field->document, field->failure, HCCL_E_PARA, ": %s is %s, but must %s",
+         *field->path ? field->path : "the content", tutti_value_in_words(field->value).text,
+         words);
 }
 
 void tutti_field_run_out_of_memory(const tutti_field *field)
 {
-    tutti_failure_keep(field->failure, tutti_fail_memory("a rank table"));
+    fail(field->document, field->failure, HCCL_E_OOM,
+         ": there is no memory for it; free some, or raise the process's limit");
+}
+
+/* JSON begins with ASCII, which has a zero byte in a wide encoding. */
+static bool is_wide(const char *text, size_t bytes)
+{
+    return memchr(text, '\0', bytes < 4 ? bytes : 4) != NULL;
+}
+
+json_t *tutti_document_decode(const tutti_document *document, const char *text, size_t bytes,
+                              tutti_failure *failure)
+{
+    const size_t mark = sizeof BYTE_ORDER_MARK - 1;
+    const size_t skipped = bytes >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    json_error_t error;
+
+    /* As reals, so that no number under an unknown key is too large. */
+    json_t *json = json_loadb(text + skipped, bytes - skipped,
+                              JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+    if (json)
+        return json;
+
+    if (bytes == skipped)
+        fail(document, failure, HCCL_E_PARA, " is empty, but must hold a JSON object");
+    else if (is_wide(text, bytes))
+        fail(document, failure, HCCL_E_PARA, " is in UTF-16 or is no text; save it as UTF-8");
+    else if (error.line < 0) /* every fault of the text has a line */
+        tutti_field_run_out_of_memory(&(tutti_field){.document = document, .failure = failure});
+    else
+        fail(document, failure, HCCL_E_PARA,
+             ", line %d, column %d: %s; it must be JSON in UTF-8, with no comment, no comma before "
+             "a closing bracket, and no key twice in one object",
+             error.line, error.column, error.text);
+    return NULL;
 }
 
 static tutti_field descend(const tutti_field *parent, const json_t *value, const char *step, ...)

@@ -1,10 +1,11 @@
-/* table_field.h - the values of a rank table, each with the path by which a message names it.
+/* field.h - the values of a JSON file, each with the path by which a message names it.
  *
  * The first refusal is kept and later ones are dropped. A refused value reads as a harmless one,
- * so a reader goes on and looks at the failure when it is done.
+ * so a reader goes on and looks at the failure when it is done. Nothing else of the library is
+ * called, so that a plugin can be built with field.c.
  */
-#ifndef TUTTI_COMM_TABLE_FIELD_H
-#define TUTTI_COMM_TABLE_FIELD_H
+#ifndef TUTTI_BASE_FIELD_H
+#define TUTTI_BASE_FIELD_H
 
 #include "base/error.h"
 
@@ -12,9 +13,13 @@
 #include <stdbool.h>
 
 typedef struct tutti_document {
-    const char *file;
-    json_t *claims; /* what must be unique, each with the path of the field that has it */
+    const char *kind, *file; /* a kind is "rank table" */
+    json_t *claims;          /* what must be unique, each with the path of the field that has it */
 } tutti_document;
+
+/* The caller releases what this returns. If that is NULL, `failure` says why. */
+json_t *tutti_document_decode(const tutti_document *document, const char *text, size_t bytes,
+                              tutti_failure *failure);
 
 typedef struct tutti_field {
     const tutti_document *document;
@@ -66,7 +71,7 @@ int tutti_field_number(const tutti_field *field, int least, int most);
 tutti_label tutti_field_label(const tutti_field *field, int most_characters);
 
 /* Refuses the field if another has claimed the same. `thing` says what that is among all of the
- * table; `scope` completes "must be unique ...". */
+ * document; `scope` completes "must be unique ...". */
 void tutti_field_claim(const tutti_field *field, const char *scope, const char *thing, ...)
     TUTTI_PRINTF(3);
 
