@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "kernel/kernel.h"
 #include "select/registry.h"
+#include "select/tuning_plugins.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -12,7 +13,7 @@
 
 static const char usage[] =
     "Usage: tutti info [--executors | --families]\n"
-    "Lists every executor with its plugin, the transports, the kernels and the settings.\n\n"
+    "Lists every executor with its plugin, the transports, tuners, kernels and settings.\n\n"
     "  --executors   print only the executors' names, one on each line\n"
     "  --families    print only the families' names\n";
 
@@ -75,6 +76,29 @@ static void print_transports(const tutti_settings *settings)
     tutti_files_free(&files);
 }
 
+static void print_tuner(const char *file)
+{
+    const tutti_tuner *tuner;
+
+    if (tutti_tuner_load(file, &tuner) == TUTTI_OK)
+        printf("  %s\n    %s\n", file, tuner->help ? tuner->help : "(no description)");
+    else
+        printf("  %s is not used: %s\n", file, tutti_last_error());
+}
+
+static void print_tuners(const tutti_settings *settings)
+{
+    tutti_files files;
+
+    if (tutti_modules_list(settings->plugin_path, &files) != TUTTI_OK)
+        errx(EXIT_FAILURE, "%s", tutti_last_error());
+    puts("\nTuners");
+    for (size_t i = 0; i < files.count; i++)
+        if (tutti_module_has_prefix(files.at[i], TUTTI_TUNER_PREFIX))
+            print_tuner(files.at[i]);
+    tutti_files_free(&files);
+}
+
 static void print_settings(void)
 {
     puts("Settings");
@@ -102,6 +126,7 @@ static void print_all(const tutti_settings *settings, const tutti_registry *regi
     print_algorithms(registry);
     print_compositions();
     print_transports(settings);
+    print_tuners(settings);
     printf("\nKernels\n  %s\n\n", kernels->isa);
     print_settings();
 }
