@@ -11,3 +11,9 @@ lib_libcore_la_SOURCES += \
 	%D%/stall.c %D%/stall.h \
 	%D%/terms.c %D%/terms.h \
 	%D%/trial.h
+lib_libcore_la_SOURCES += \
+	%D%/sim.c %D%/sim.h \
+	%D%/sim_agenda.c %D%/sim_agenda.h \
+	%D%/sim_cast.c %D%/sim_cast.h \
+	%D%/sim_chores.c %D%/sim_chores.h \
+	%D%/sim_world.c %D%/sim_world.h

@@ -2,10 +2,7 @@
 
 #include <stdlib.h>
 
-/* Below this, copying takes less time than waiting for a loan's receipt. */
-enum { LEAST_LOAN = 4 << 10 };
-
-/* And below this, less than the system call that fetches a header apart from its payload. */
+/* Below this, copying takes less time than the system call that fetches a header apart from its payload. */
 enum { LEAST_READ = 32 << 10 };
 
 void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
@@ -189,7 +186,7 @@ bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *
 {
     const tutti_port *port = &channel->ports[peer];
 
-    return bytes >= LEAST_LOAN && (wishes || port->transport->is_network) &&
+    return bytes >= TUTTI_LEAST_LOAN && (wishes || port->transport->is_network) &&
            port->transport->reaches(port->link, data, bytes);
 }
 

@@ -16,6 +16,9 @@
 
 enum { TUTTI_NOBODY = -1, TUTTI_PATHS = TUTTI_PATH_NETWORK + 1 };
 
+/* Below this, copying takes less time than waiting for a loan's receipt. */
+enum { TUTTI_LEAST_LOAN = 4 << 10 };
+
 /* The channel's own bit in a tag: the packet holds wide elements. */
 #define TUTTI_TAG_WIDE UINT64_C(1)
 

@@ -8,6 +8,7 @@ int tutti_cli_check(int argc, char **argv);
 int tutti_cli_explain(int argc, char **argv);
 int tutti_cli_info(int argc, char **argv);
 int tutti_cli_run(int argc, char **argv);
+int tutti_cli_sim(int argc, char **argv);
 int tutti_cli_status(int argc, char **argv);
 
 #endif

@@ -36,6 +36,10 @@ bin_tutti_SOURCES = \
 	%D%/check.c \
 	%D%/explain.c \
 	%D%/listing.c %D%/listing.h \
+	%D%/sim.c \
+	%D%/sim_options.c %D%/sim_options.h \
+	%D%/sim_report.c %D%/sim_report.h \
+	%D%/sim_trace.c %D%/sim_trace.h \
 	%D%/status.c \
 	%D%/survey.c %D%/survey.h \
 	%D%/replacement.c %D%/replacement.h \
