@@ -31,24 +31,28 @@ static void fold_all(tutti_schedule *s, const tutti_shape *shape)
 }
 
 /* In strict mode's tree, x[i] takes in x[i + d] for each power of two d above i, the largest
- * first. So every x[i] is one fold, whose leaves come straight from the peers. */
+ * first. So every x[i] is one fold, whose leaves come straight from the peers. It is made in that
+ * layer of scratch, and uses those above. */
+static tutti_data fold_subtree(tutti_schedule *s, const tutti_shape *shape, int i, int layer)
+{
+    tutti_data sources[32] = {share_of(shape, i)};
+    int count = 1;
+
+    for (int d = 1 << 30; d > i; d /= 2) {
+        if (d < shape->size - i) {
+            sources[count] = fold_subtree(s, shape, i + d, layer + count);
+            count++;
+        }
+    }
+    if (count == 1)
+        return sources[0];
+    tutti_fold(s, tutti_scratch_in(layer, shape->rank), sources, count);
+    return tutti_scratch_in(layer, shape->rank);
+}
+
 static void fold_strictly(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank, p = shape->size;
-    tutti_data x[p], sources[p];
-
-    for (int i = p - 1; i >= 0; i--) {
-        int count = 0;
-
-        sources[count++] = share_of(shape, i);
-        for (int d = 1 << 30; d > i; d /= 2)
-            if (d < p - i)
-                sources[count++] = x[i + d];
-        x[i] = count > 1 ? tutti_scratch_in(i, r) : sources[0];
-        if (count > 1)
-            tutti_fold(s, x[i], sources, count);
-    }
-    tutti_copy(s, tutti_output(r), x[0]);
+    tutti_copy(s, tutti_output(shape->rank), fold_subtree(s, shape, 0, 0));
 }
 
 /* In a buffer of one block, this sends that block to all. */

@@ -26,7 +26,7 @@ typedef struct outcome {
 static double time_repeats(tutti_selector *selector, tutti_question question)
 {
     const double start = cli_now();
-    tutti_choice choice;
+    tutti_choice choice = {0};
 
     for (int i = 0; i < REPEATS; i++) {
         cli_require(tutti_select(selector, question, &choice), "choose");
@@ -39,7 +39,7 @@ static outcome try_once(const tutti_machine *machine, tutti_question question, i
 {
     const tutti_shape shape = tutti_shape_in(&machine->topology, rank, machine->ranks, 0);
     tutti_selector selector = {.machine = *machine};
-    tutti_choice choice;
+    tutti_choice choice = {0};
     tutti_plan plan;
 
     cli_open_registry(&selector.registry);
@@ -61,7 +61,8 @@ static double measure(const char *hosts, const tutti_machine *machine, tutti_ope
 {
     const tutti_traits *traits = &tutti_operators[op];
     const bool has_blocks = traits->input_per_rank || traits->output_per_rank;
-    const tutti_question question = {op, has_blocks ? TUTTI_MAX(bytes / machine->ranks, 4) : bytes};
+    const tutti_question question = {
+        op, .block_bytes = has_blocks ? TUTTI_MAX(bytes / machine->ranks, 4) : bytes};
     double seconds[TRIES];
     outcome last = {0};
 

@@ -6,7 +6,7 @@
 /* Picoseconds, as measured between two cores of one package. Links have their own tariffs. */
 enum {
     STEP = 150000,      /* for a flag to reach a peer */
-    SWITCH = 1500000,   /* to hand a CPU to another rank */
+    SWITCH = 2500000,   /* to hand a CPU to another rank */
     TASK = 20000,       /* to interpret a task */
     READ_LOCAL = 10000, /* these are for each KiB */
     WRITE_LOCAL = 10000,
@@ -30,22 +30,24 @@ static const tutti_tariff *tariff_of(const scales *s, const tutti_operand *opera
     return &s->machine->tariffs[tutti_layer_of_link(s->machine, s->rank, operand->index)];
 }
 
-/* A network sends from where the data lies on either data path, and its tariff includes that. */
 static bool is_lent(const scales *s, const tutti_task *task)
 {
     return s->way.lends && task->sink.space == TUTTI_PEER &&
-           !tariff_of(s, &task->sink)->is_network &&
-           tutti_sources_of(s->plan, task)->space != TUTTI_SCRATCH;
+           tutti_can_lend(tariff_of(s, &task->sink), s->plan, task);
 }
 
+/* A receiver cannot tell from its plan that partial results will arrive, so their sender pays. */
 static uint64_t cost_of_bytes(const scales *s, const tutti_task *task)
 {
     const tutti_operand *sources = tutti_sources_of(s->plan, task);
-    uint64_t cost = tariff_of(s, &task->sink)->writing;
+    const tutti_tariff *sink = tariff_of(s, &task->sink);
+    uint64_t cost = sink->writing;
 
     for (uint32_t i = 0; i < task->source_count; i++)
         cost += tariff_of(s, &sources[i])->reading;
-    return task->sink.wide && task->sink.space == TUTTI_PEER ? cost << s->way.widening : cost;
+    if (task->sink.wide && task->sink.space == TUTTI_PEER)
+        cost = ((cost + sink->reading) << s->way.widening) - sink->reading;
+    return cost;
 }
 
 /* What the next task of a chain saves by riding with this one. */
@@ -62,7 +64,7 @@ static uint64_t saving_of_rider(const scales *s, const tutti_task *task)
     return s->way.fused ? READ_LOCAL : 0;
 }
 
-static uint64_t cost_of_messages(scales *s, const tutti_task *task)
+static uint64_t cost_of_messages(scales *s, const tutti_task *task, tutti_step_effort *step)
 {
     const tutti_operand *sources = tutti_sources_of(s->plan, task);
     uint64_t cost = task->more ? 0 : tariff_of(s, &task->sink)->sending;
@@ -70,6 +72,7 @@ static uint64_t cost_of_messages(scales *s, const tutti_task *task)
     for (uint32_t i = 0; i < task->source_count; i++) {
         if (sources[i].space == TUTTI_PEER && s->heard[sources[i].index] != task->step + 1) {
             s->heard[sources[i].index] = task->step + 1;
+            step->senders++;
             cost += tariff_of(s, &sources[i])->receiving;
         }
     }
@@ -87,7 +90,7 @@ static void weigh_task(scales *s, const tutti_task *task, tutti_step_effort *ste
     const uint64_t kib_of_gib = (task->span.to - task->span.from) / (TUTTI_WHOLE >> 20);
     tutti_effort *effort = phase_of(steps, task);
 
-    effort->fixed += TASK + cost_of_messages(s, task);
+    effort->fixed += TASK + cost_of_messages(s, task, &steps[task->step]);
     effort->per_gib += kib_of_gib * (is_lent(s, task) ? LEND : cost_of_bytes(s, task));
     if (task->rider != TUTTI_NO_TASK)
         phase_of(steps, &s->plan->tasks.at[task->rider])->per_gib -=

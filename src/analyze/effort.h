@@ -24,7 +24,16 @@ typedef struct tutti_effort {
 /* A rank sends what it has, and does the rest as data arrives. */
 typedef struct tutti_step_effort {
     tutti_effort sending, rest;
+    unsigned senders; /* from which it receives */
 } tutti_step_effort;
+
+/* Whether a send could offer its data in place. A network sends from where the data lies on either
+ * data path, and its tariff includes that. */
+static inline bool tutti_can_lend(const tutti_tariff *tariff, const tutti_plan *plan,
+                                  const tutti_task *send)
+{
+    return !tariff->is_network && tutti_sources_of(plan, send)->space != TUTTI_SCRATCH;
+}
 
 /* Fills in plan->steps + 1 steps, as a call in place may have one more than its schedule. */
 tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutti_plan *plan,

@@ -1,7 +1,10 @@
 lib_libcore_la_SOURCES += \
 	%D%/cost.c %D%/cost.h \
 	%D%/effort.c %D%/effort.h \
+	%D%/forecast.c %D%/forecast.h \
+	%D%/levels.c %D%/levels.h \
 	%D%/machine.c %D%/machine.h \
+	%D%/profile.c %D%/profile.h \
 	%D%/traffic.c %D%/traffic.h
 lib_libcore_la_SOURCES += \
 	%D%/check.c %D%/check.h \

@@ -29,6 +29,13 @@ static inline int tutti_layer_of_link(const tutti_machine *machine, int a, int b
     return machine->topology.layers > 1 ? tutti_layer_between(&machine->topology, a, b) : 0;
 }
 
+/* The share of the CPUs that so many of the ranks have. */
+static inline int tutti_cpus_for(const tutti_machine *machine, int ranks)
+{
+    const int64_t cpus = (int64_t)machine->cpus * ranks / machine->ranks;
+    return cpus ? (int)cpus : 1;
+}
+
 static inline int tutti_outermost_layer(const tutti_machine *machine)
 {
     return machine->topology.layers > 1 ? machine->topology.layers - 1 : 0;

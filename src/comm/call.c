@@ -82,7 +82,7 @@ static uint64_t tile_of(const tutti_choice *choice, tutti_question question, con
 {
     return tutti_operators[question.op].pairwise
                ? UINT64_MAX
-               : choice->candidate->tile_bytes[question.widening] >> __builtin_ctz(type->bytes);
+               : choice->candidate->tile_bytes >> __builtin_ctz(type->bytes);
 }
 
 tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)

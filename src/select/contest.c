@@ -25,7 +25,8 @@ static tutti_status open_bid(tutti_contest *contest, const tutti_plugin *plugin,
         contest->obstacle = bid->obstacle =
             "it does not reduce in the order that strict mode demands";
 
-    tutti_status status = tutti_ledger_find(contest->ledger, plugin, algorithm, &bid->candidate);
+    tutti_status status = tutti_ledger_find(contest->ledger, plugin, algorithm,
+                                            contest->question.widening, &bid->candidate);
     if (status != TUTTI_OK || bid->obstacle)
         return status;
     status = tutti_candidate_sketch(bid->candidate, contest->machine);
@@ -71,8 +72,9 @@ static void update_bids(tutti_contest *contest, const tutti_candidate *c)
         else if (c->is_wrong && !contest->is_forced)
             bid->obstacle = "it fails `tutti check`";
         else
-            bid->estimate = tutti_cost(bid->executor, &c->profile, contest->machine,
-                                       contest->question.block_bytes);
+            bid->estimate = tutti_cost(bid->executor, &c->profile, contest->machine, c->tile_bytes,
+                                       contest->question.block_bytes)
+                                .total;
     }
 }
 
@@ -88,12 +90,13 @@ static tutti_status work_out(tutti_contest *contest, tutti_candidate *c)
 /* A schedule that leaves work out is cheap, so a guest is checked before it may win. */
 static bool needs_check(const tutti_contest *contest, const tutti_candidate *c)
 {
-    return c->plugin->is_guest && !c->is_checked && !contest->is_forced;
+    return !c->is_tried || (c->plugin->is_guest && !c->is_checked && !contest->is_forced);
 }
 
 static tutti_status check(tutti_contest *contest, tutti_candidate *c)
 {
-    const tutti_status status = tutti_candidate_check(c, contest->machine);
+    const tutti_status status = c->is_tried ? tutti_candidate_check(c, contest->machine)
+                                            : tutti_candidate_try(c, contest->machine);
 
     if (status == TUTTI_OK)
         update_bids(contest, c);

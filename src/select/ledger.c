@@ -1,6 +1,7 @@
 #include "select/ledger.h"
 
 #include "analyze/check.h"
+#include "analyze/forecast.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,14 +21,15 @@ void tutti_ledger_close(tutti_ledger *ledger)
 }
 
 tutti_status tutti_ledger_find(tutti_ledger *ledger, const tutti_plugin *plugin,
-                               const tutti_algorithm *algorithm, tutti_candidate **candidate)
+                               const tutti_algorithm *algorithm, unsigned widening,
+                               tutti_candidate **candidate)
 {
     tutti_candidate **list = &ledger->candidates[algorithm->op], *c = *list;
 
-    while (c && c->algorithm != algorithm)
+    while (c && (c->algorithm != algorithm || c->widening != widening))
         c = c->next;
     if (!c && (c = malloc(sizeof *c))) {
-        *c = (tutti_candidate){plugin, algorithm, .next = *list};
+        *c = (tutti_candidate){plugin, algorithm, widening, .next = *list};
         *list = c;
     }
     *candidate = c;
@@ -54,7 +56,7 @@ tutti_status tutti_candidate_sketch(tutti_candidate *c, const tutti_machine *mac
         return TUTTI_OK;
 
     const tutti_status status =
-        note_outcome(c, tutti_sketch_make(c->algorithm, machine, &c->sketch));
+        note_outcome(c, tutti_sketch_forecast(c->algorithm, machine, &c->sketch));
     c->is_sketched = status == TUTTI_OK;
     return status;
 }
@@ -65,10 +67,21 @@ tutti_status tutti_candidate_profile(tutti_candidate *c, const tutti_machine *ma
         return TUTTI_OK;
 
     const tutti_status status =
-        note_outcome(c, tutti_profile_make(c->algorithm, machine, &c->profile));
+        note_outcome(c, tutti_profile_forecast(c->algorithm, machine, c->widening, &c->profile));
     c->is_profiled = status == TUTTI_OK;
-    for (unsigned i = 0; i < TUTTI_WIDENINGS; i++)
-        c->tile_bytes[i] = tutti_tile_bytes(&c->profile, machine, 1U << i);
+    c->is_tried = !tutti_needs_forecast(machine);
+    c->tile_bytes = tutti_tile_bytes(&c->profile, machine, c->widening);
+    return status;
+}
+
+tutti_status tutti_candidate_try(tutti_candidate *c, const tutti_machine *machine)
+{
+    tutti_script script;
+    const tutti_status status =
+        note_outcome(c, tutti_script_on(c->algorithm, machine, machine->ranks - 1, &script));
+
+    tutti_script_free(&script);
+    c->is_tried = status == TUTTI_OK;
     return status;
 }
 

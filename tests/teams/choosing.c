@@ -131,10 +131,11 @@ static bool bound_holds(const tutti_executor *executor, const tutti_machine *mac
     tutti_profile profile;
 
     require(tutti_sketch_make(executor->algorithm, machine, &sketch));
-    require(tutti_profile_make(executor->algorithm, machine, &profile));
+    require(tutti_profile_make(executor->algorithm, machine, 0, &profile));
+    const uint64_t tile = tutti_tile_bytes(&profile, machine, 0);
     for (uint64_t bytes = 1; bytes < UINT64_C(1) << 40; bytes *= 32)
         if (tutti_least_cost(&sketch, machine, bytes) >
-            tutti_cost(executor, &profile, machine, bytes))
+            tutti_cost(executor, &profile, machine, tile, bytes).total)
             return false;
     return true;
 }
