@@ -1,6 +1,7 @@
 #include "analyze/sim_cast.h"
 
 #include "analyze/cost.h"
+#include "analyze/forecast.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -194,10 +195,11 @@ static tutti_status cut_into_passes(tutti_cast *cast)
     if (!tile_bytes) {
         const unsigned widening = traits->reduces ? tutti_widening_of(call->type) : 0;
         tutti_profile profile;
-        const tutti_status status = tutti_profile_make(algorithm, cast->machine, &profile);
+        const tutti_status status =
+            tutti_profile_forecast(algorithm, cast->machine, widening, &profile);
         if (status != TUTTI_OK)
             return status;
-        tile_bytes = tutti_tile_bytes(&profile, cast->machine, 1U << widening);
+        tile_bytes = tutti_tile_bytes(&profile, cast->machine, widening);
     }
     cast->tile = TUTTI_MIN(TUTTI_MAX(tile_bytes / call->type->bytes, 1), call->count);
     cast->full_passes = call->count / cast->tile;

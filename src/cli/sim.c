@@ -74,7 +74,7 @@ static tutti_sim_call call_for(study *s, size_t bytes)
         .root = tutti_is_rooted(traits) ? s->root : 0,
         .in_place = s->options->in_place,
         .can_lend = s->options->can_lend,
-        .tile_bytes = choice.candidate->tile_bytes[question.widening],
+        .tile_bytes = choice.candidate->tile_bytes,
     };
 }
 

@@ -18,6 +18,13 @@ typedef struct slot {
     int *busy_until; /* for each atom, a step */
 } slot;
 
+/* Where the latest search for one atom's slot ended. A like one can go on from there. */
+typedef struct search {
+    int step, block;
+    bool wide;
+    size_t next;
+} search;
+
 typedef struct tracer {
     const tutti_script *script;
     tutti_flow *flow;
@@ -25,6 +32,7 @@ typedef struct tracer {
     int inputs, outputs, layer_blocks; /* numbers of blocks */
     cell *cells;
     TUTTI_ARRAY(slot) slots;
+    search *searches; /* by atom */
 } tracer;
 
 static tutti_status out_of_memory(void)
@@ -269,7 +277,10 @@ static bool add_slot(tracer *t, bool wide, int block)
 static bool give_slot(tracer *t, const tutti_action *action, tutti_value *value)
 {
     const int block = t->script->traits->uneven && t->atoms > 1 ? action->block : 0;
-    size_t i = 0;
+    search *last = &t->searches[action->atom];
+    const bool is_like =
+        last->step == action->step && last->block == block && last->wide == value->home.wide;
+    size_t i = is_like ? last->next : 0;
 
     while (i < t->slots.count &&
            (t->slots.at[i].busy_until[action->atom] > action->step ||
@@ -279,11 +290,15 @@ static bool give_slot(tracer *t, const tutti_action *action, tutti_value *value)
         return false;
     t->slots.at[i].busy_until[action->atom] = TUTTI_MAX(value->last_step, action->step) + 1;
     value->home.index = (int)i;
+    *last = (search){action->step, block, value->home.wide, i + 1};
     return true;
 }
 
 static bool give_slots(tracer *t)
 {
+    t->searches = calloc((size_t)t->atoms, sizeof *t->searches);
+    if (!t->searches)
+        return false;
     for (size_t i = 0; i < t->flow->actions.count; i++) {
         const tutti_action *action = &t->flow->actions.at[i];
         if (action->result < 0 || !action->source_count)
@@ -347,6 +362,7 @@ tutti_status tutti_flow_trace(const tutti_script *script, int alias, tutti_flow 
     for (size_t i = 0; i < t.slots.count; i++)
         free(t.slots.at[i].busy_until);
     free(t.slots.at);
+    free(t.searches);
     free(t.cells);
     return status;
 }

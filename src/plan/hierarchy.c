@@ -155,33 +155,61 @@ static int keeper_in_child(const tutti_hierarchy *h, int level, int child, int b
     return child;
 }
 
-static tutti_team *team_of(tutti_teams *teams, const int *members, int size)
+/* Blocks whose ranks stand alike in the levels below have the same keepers. */
+static bool stand_alike(const tutti_hierarchy *h, int level, int a, int b)
 {
-    for (size_t i = 0; i < teams->count; i++)
-        if (memcmp(teams->at[i].members, members, (size_t)size * sizeof *members) == 0)
-            return &teams->at[i];
-    return add_team(teams, members, size);
+    while (level-- > 0)
+        if (tutti_place_in_team(h, level, a) != tutti_place_in_team(h, level, b))
+            return false;
+    return true;
 }
+
+/* The number of the block's team, which may be new. -1 if memory ran out. */
+static int team_of(const tutti_hierarchy *h, int level, int group, int block, tutti_teams *teams)
+{
+    const tutti_tier *tier = &h->tiers[level];
+    const int size = tutti_team_size(tier, group);
+    int members[size];
+
+    for (int i = 0; i < size; i++)
+        members[i] = keeper_in_child(h, level, child_at(tier, group, i), block);
+    for (size_t i = 0; i < teams->count; i++)
+        if (memcmp(teams->at[i].members, members, sizeof members) == 0)
+            return (int)i;
+    return add_team(teams, members, size) ? (int)teams->count - 1 : -1;
+}
+
+/* A block whose team is known, to spare a search through the members for those that stand alike. */
+typedef struct precedent {
+    int block, team;
+} precedent;
 
 static bool share_blocks(const tutti_hierarchy *h, int level, int rank, tutti_teams *teams)
 {
-    const tutti_tier *tier = &h->tiers[level];
-    const int group = tier->group_of[rank], size = tutti_team_size(tier, group);
-    int members[size];
+    const int group = h->tiers[level].group_of[rank];
+    TUTTI_ARRAY(precedent) known = {0};
+    bool has_room = true;
 
-    for (int block = 0; block < h->size; block++) {
+    for (int block = 0; has_room && block < h->size; block++) {
+        size_t i = 0;
+
         if (keeper_in_child(h, level, child_with(h, level, rank), block) != rank)
             continue;
-        for (int i = 0; i < size; i++)
-            members[i] = keeper_in_child(h, level, child_at(tier, group, i), block);
-
-        tutti_team *team = team_of(teams, members, size);
-        const int place = tutti_place_in_team(h, level, block) % size;
-        if (!team ||
-            !tutti_array_push(&team->blocks[place], (tutti_piece){block, {0, TUTTI_WHOLE}}))
-            return false;
+        while (i < known.count && !stand_alike(h, level, known.at[i].block, block))
+            i++;
+        if (i == known.count) {
+            const precedent found = {block, team_of(h, level, group, block, teams)};
+            has_room = found.team >= 0 && tutti_array_push(&known, found);
+        }
+        if (has_room) {
+            const tutti_team *team = &teams->at[known.at[i].team];
+            const int place = tutti_place_in_team(h, level, block) % team->size;
+            has_room =
+                tutti_array_push(&team->blocks[place], (tutti_piece){block, {0, TUTTI_WHOLE}});
+        }
     }
-    return true;
+    free(known.at);
+    return has_room;
 }
 
 tutti_status tutti_teams_find(const tutti_hierarchy *h, int level, int rank,
