@@ -70,6 +70,14 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/transfer.c %D%/engine/transfer.h
 
 lib_libcore_la_SOURCES += \
+	%D%/select/algconfig.c %D%/select/algconfig.h \
+	%D%/select/grammar.c %D%/select/grammar.h \
+	%D%/select/levels.c %D%/select/levels.h \
+	%D%/select/names.c %D%/select/names.h \
+	%D%/select/pattern.c %D%/select/pattern.h \
+	%D%/select/reading.c %D%/select/reading.h \
+	%D%/select/scanner.c %D%/select/scanner.h \
+	%D%/select/spelling.c %D%/select/spelling.h \
 	%D%/select/composite.c %D%/select/composite.h \
 	%D%/select/contest.c %D%/select/contest.h \
 	%D%/select/family.c %D%/select/family.h \

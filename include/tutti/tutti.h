@@ -16,12 +16,17 @@ HcclResult tutti_comm_init(HcclComm *comm);
 HcclResult tutti_gather(void *sendBuf, void *recvBuf, uint64_t sendCount, HcclDataType dataType,
                         uint32_t root, HcclComm comm, aclrtStream stream);
 
-/* Forces families ("ring") or executors ("HostAllReduceSoleRing"), separated by commas, from the
- * next call on. "" is automatic. Every rank must do the same. An unknown name changes nothing. */
+/* Forces algorithms from the next call on. It takes what HCCL_ALGO does: "ring", "level1:NHR",
+ * "allreduce:sequence{mesh,nhr}" or "HostAllReduceSoleRing", say. "" is automatic. Every rank must
+ * do the same. Bad text is HCCL_E_PARA, and changes nothing. */
 HcclResult tutti_comm_set_algorithm(HcclComm comm, const char *algConfig);
 
 /* The executor that the latest call chose, or "". The text lasts as long as the communicator. */
 const char *tutti_comm_last_algorithm(HcclComm comm);
+
+/* Why the latest collective did not run what is forced; "" if it did, or if nothing is. The text
+ * lasts until the next tutti_comm_set_algorithm. */
+const char *tutti_comm_last_fallback(HcclComm comm);
 
 /* Stops the communicator at once, from any thread and with no peer's help. Its calls fail, here and
  * soon on every rank. It can still be shrunk, and needs HcclCommDestroy. */

@@ -94,6 +94,20 @@ const char *tutti_comm_last_algorithm(HcclComm comm)
     return name;
 }
 
+const char *tutti_comm_last_fallback(HcclComm comm)
+{
+    const char *reason = "";
+    tutti_comm *c;
+    if (tutti_comm_lock(comm, &c) != TUTTI_OK)
+        return reason;
+
+    for (const tutti_memo *memo = c->memos; memo < c->memos + TUTTI_OPERATORS; memo++)
+        if (memo->job.executor && memo->job.executor->name == c->last_algorithm)
+            reason = memo->fallback;
+    tutti_comm_unlock(c);
+    return reason;
+}
+
 HcclResult HcclSetConfig(HcclConfig config, HcclConfigValue configValue)
 {
     tutti_settings settings;

@@ -5,6 +5,7 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { DEFAULT_RANKS = 2, LATENESS_US = 20000 };
@@ -63,6 +64,9 @@ static bench_timing measure(const bench *b, bench_row *row, bool in_place)
     row->shape = work.shape;
     row->count = work.call.count;
     row->algorithm = tutti_comm_last_algorithm(b->member.comm);
+    row->fallback = b->options->algorithm && strstr(row->shape.op->name, "SendRecv")
+                        ? "a transfer between two ranks has no algorithm to choose"
+                        : tutti_comm_last_fallback(b->member.comm);
 
     const double slowest = cli_combine(&b->member, seconds, HCCL_REDUCE_MAX);
     const size_t wrong =

@@ -3,6 +3,7 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* In GB/s, as the next. */
 static double algorithm_bandwidth(const bench_row *row, bench_timing timing)
@@ -75,13 +76,14 @@ static json_t *timing_to_json(const bench_row *row, bench_timing timing, int ran
 
 static json_t *row_to_json(const bench_row *row, int ranks)
 {
-    return json_pack("{sI sI ss ss si ss so so}",                                   //
+    return json_pack("{sI sI ss ss si ss ss? so so}",                                //
                      "size", (json_int_t)row->shape.bytes,                          //
                      "count", (json_int_t)row->count,                               //
                      "type", type_name(row),                                        //
                      "redop", reduction_name(row),                                  //
                      "root", root_of(row),                                          //
                      "algorithm", row->algorithm,                                   //
+                     "fallback", *row->fallback ? row->fallback : NULL,             //
                      "out_of_place", timing_to_json(row, row->out_of_place, ranks), //
                      "in_place", timing_to_json(row, row->in_place, ranks));
 }
@@ -109,7 +111,7 @@ bench_report bench_report_begin(const bench_options *options, int ranks)
 {
     if (!options->json)
         print_heading(options, ranks);
-    return (bench_report){options, ranks, .rows = options->json ? json_array() : NULL};
+    return (bench_report){options, ranks, .rows = options->json ? json_array() : NULL, .fallback = ""};
 }
 
 static void tally(bench_report *report, const bench_row *row, bench_timing timing)
@@ -121,8 +123,20 @@ static void tally(bench_report *report, const bench_row *row, bench_timing timin
     report->bus_bandwidth_sum += bus_bandwidth(row, timing, report->ranks);
 }
 
+/* Whatever the level of the log, and in a saved table too. */
+static void announce_fallback(bench_report *report, const bench_row *row)
+{
+    if (!*row->fallback || strcmp(row->fallback, report->fallback) == 0)
+        return;
+    report->fallback = row->fallback;
+    warnx("measuring %s, which is not what was forced, as %s", row->algorithm, row->fallback);
+    if (!report->options->json)
+        printf("# Not what was forced, as %s\n", row->fallback);
+}
+
 void bench_report_add(bench_report *report, const bench_row *row)
 {
+    announce_fallback(report, row);
     tally(report, row, row->out_of_place);
     tally(report, row, row->in_place);
     if (!report->options->json)

@@ -16,6 +16,7 @@ typedef struct bench_row {
     cli_shape shape;
     size_t count;
     const char *algorithm;
+    const char *fallback; /* why that is not what was forced, or "" */
     bench_timing out_of_place, in_place;
 } bench_row;
 
@@ -23,6 +24,7 @@ typedef struct bench_report {
     const bench_options *options;
     int ranks;
     json_t *rows; /* NULL for a table */
+    const char *fallback; /* the latest that has been announced */
     size_t timings, wrong;
     double bus_bandwidth_sum;
 } bench_report;

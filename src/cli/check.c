@@ -186,6 +186,7 @@ static void add_composites(agenda *a, const tutti_registry *registry)
     }
     add_composite(a, (tutti_recipe){TUTTI_PARALLEL, 2, {mesh, nhr}});
     add_composite(a, (tutti_recipe){TUTTI_CONCURRENT, 2, {mesh, nhr}});
+    add_composite(a, (tutti_recipe){TUTTI_PIPELINED, 2, {mesh, nhr}});
 }
 
 static void add_all(agenda *a)

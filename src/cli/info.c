@@ -54,6 +54,7 @@ static void print_compositions(void)
     puts("Compositions of any of those families, the innermost first\n"
          "  Sequence INNER [MIDDLE] OUTER   one layer after another, as in SequenceMeshNHR\n"
          "  Parallel INNER OUTER            the same, while some data goes the other way round\n"
+         "  PipeLine INNER [MIDDLE] OUTER   a Sequence on each half of the data, a stage apart\n"
          "  Concur FIRST SECOND             each over all ranks, on half of the data\n"
          "  Their executors are named likewise: HostAllReduceSequenceMeshNHRMem2Mem\n");
 }

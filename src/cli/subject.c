@@ -50,6 +50,8 @@ tutti_meaning cli_find_subject(const char *word)
 
 bool cli_subject_includes(const tutti_meaning *subject, const tutti_algorithm *algorithm)
 {
+    if (subject->variant)
+        return strcasecmp(subject->variant, algorithm->variant) == 0;
     return !subject->executor || subject->executor->algorithm == algorithm;
 }
 

@@ -104,6 +104,7 @@ tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
 
     memo->call = *call;
     memo->is_strict = is_strict;
+    memo->fallback = tutti_selector_fallback(&comm->selector, question);
     memo->job = (tutti_job){
         .type = type,
         .executor = choice.executor,

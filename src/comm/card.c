@@ -1,28 +1,19 @@
 #include "comm/card.h"
 
-#include "base/hash.h"
-
 #include <stdio.h>
-
-static uint64_t hash_of_forced(const tutti_meaning *forced)
-{
-    uint64_t hash = TUTTI_HASH_START;
-
-    for (int op = 0; op < TUTTI_OPERATORS; op++) {
-        const char *family = forced[op].plugin ? forced[op].plugin->name : "";
-        hash = tutti_hash_text(hash, forced[op].executor ? forced[op].executor->name : family);
-    }
-    return hash;
-}
+#include <string.h>
 
 void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti_registry *registry,
-                     const tutti_meaning *forced)
+                     const tutti_algconfig *forced)
 {
     card->buffer_mib = options->buffer_mib;
     card->mode = (int32_t)options->mode;
     card->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
     card->family_count = (uint32_t)registry->plugins.count;
-    card->forced = hash_of_forced(forced);
+    card->forced = tutti_algconfig_hash(forced);
+    snprintf(card->forced_text, sizeof card->forced_text, "%s", forced->text);
+    if (strlen(forced->text) >= sizeof card->forced_text)
+        memcpy(card->forced_text + sizeof card->forced_text - sizeof "...", "...", sizeof "...");
     if (sched_getaffinity(0, sizeof card->cpus, &card->cpus) != 0) /* more CPUs than a set holds */
         memset(&card->cpus, 0xff, sizeof card->cpus);
     for (size_t i = 0; i < registry->plugins.count; i++)
@@ -72,9 +63,23 @@ static const char *find_difference(const tutti_card *a, const tutti_card *b)
         return "HCCL_OP_EXPANSION_MODE or hcclOpExpansionMode";
     if (a->is_strict != b->is_strict)
         return "HCCL_DETERMINISTIC or hcclDeterministic";
-    if (a->wants_detours != b->wants_detours)
-        return "HCCL_DETOUR";
-    return a->forced != b->forced ? "HCCL_ALGO or hcclAlgo" : NULL;
+    return a->wants_detours != b->wants_detours ? "HCCL_DETOUR" : NULL;
+}
+
+static tutti_status compare_settings(const tutti_card *cards, int rank)
+{
+    const char *setting = find_difference(&cards[0], &cards[rank]);
+    const int most = sizeof cards->forced_text; /* off the wire, it may have no end */
+
+    if (setting)
+        return tutti_fail(HCCL_E_PARA, "ranks 0 and %d differ in %s; give every rank the same", rank,
+                          setting);
+    if (cards[0].forced != cards[rank].forced)
+        return tutti_fail(HCCL_E_PARA,
+                          "ranks 0 and %d differ in HCCL_ALGO or hcclAlgo, with \"%.*s\" and "
+                          "\"%.*s\"; give every rank the same",
+                          rank, most, cards[0].forced_text, most, cards[rank].forced_text);
+    return TUTTI_OK;
 }
 
 /* 0 unless `first` is the first rank of its machine. */
@@ -124,11 +129,9 @@ tutti_status tutti_cards_agree(const tutti_card *cards, int size, tutti_registry
     agreement->buffer_mib = cards[0].buffer_mib;
     agreement->detours = cards[0].wants_detours ? count_detours(cards, size) : 0;
     for (int rank = 0; rank < size; rank++) {
-        const char *setting = find_difference(&cards[0], &cards[rank]);
-        if (setting)
-            return tutti_fail(HCCL_E_PARA, "ranks 0 and %d differ in %s; give every rank the same",
-                              rank, setting);
-        const tutti_status status = keep_common_families(&cards[rank], rank, registry);
+        tutti_status status = compare_settings(cards, rank);
+        if (status == TUTTI_OK)
+            status = keep_common_families(&cards[rank], rank, registry);
         if (status != TUTTI_OK)
             return status;
         agreement->buffer_mib = TUTTI_MIN(agreement->buffer_mib, cards[rank].buffer_mib);

@@ -4,7 +4,7 @@
 
 #include "comm/options.h"
 #include "comm/roster.h"
-#include "select/registry.h"
+#include "select/algconfig.h"
 
 #include <sched.h>
 
@@ -19,6 +19,7 @@ typedef struct tutti_card {
     uint32_t family_count;
     uint64_t families[TUTTI_MOST_FAMILIES]; /* fingerprints */
     uint64_t forced;                        /* a hash of what its algorithm setting means */
+    char forced_text[64];                   /* the setting's start, for messages */
     struct {
         uint64_t fingerprint; /* of the user's, or 0 */
         uint8_t has_trouble, reads_tables;
@@ -33,7 +34,7 @@ typedef struct tutti_agreement {
 
 /* Fills in `cpus` and what follows, but for `wants_detours` and `tuners`. */
 void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti_registry *registry,
-                     const tutti_meaning *forced);
+                     const tutti_algconfig *forced);
 
 /* A card comes off the wire. Only a sound one may be used. */
 bool tutti_card_is_sound(const tutti_card *card);

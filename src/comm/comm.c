@@ -144,11 +144,10 @@ static tutti_status take_over_from(tutti_comm *comm, const tutti_comm *parent,
         else if (!tutti_array_push(&comm->departed, rank))
             return tutti_fail_memory("the list of departed ranks");
     }
-    memcpy(comm->selector.forced, parent->selector.forced, sizeof comm->selector.forced);
     comm->shrinks = parent->shrinks + 1;
     comm->former_watch = parent->watch;
     tutti_watch_hold(comm->former_watch);
-    return TUTTI_OK;
+    return tutti_comm_force(comm, parent->selector.forced.text, "the parent's algConfig");
 }
 
 static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)

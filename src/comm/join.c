@@ -40,9 +40,12 @@ static tutti_status fill_card(tutti_joining *j)
     tutti_selector trial = {.registry = j->spec.registry};
     const tutti_status status =
         tutti_force(&trial, j->options.algorithm, j->options.algorithm_origin);
+    if (status != TUTTI_OK)
+        return status;
 
-    tutti_card_fill(&j->arrival.card, &j->options, &j->spec.registry, trial.forced);
-    return status;
+    tutti_card_fill(&j->arrival.card, &j->options, &j->spec.registry, &trial.forced);
+    tutti_algconfig_free(&trial.forced);
+    return TUTTI_OK;
 }
 
 static int count_networks(const tutti_offer *offer)

@@ -132,6 +132,8 @@ static tutti_status write_sequence(const tutti_composition *c, tutti_script *scr
     tutti_hierarchy h;
 
     tutti_status status = tutti_hierarchy_open(&h, &script->shape, c->level_count);
+    if (status == TUTTI_OK && c->starts_late)
+        status = count_steps(&h.tiers[stages[0].level], &stages[0], &script->steps);
     for (int i = 0; status == TUTTI_OK && i < count; i++) {
         stages[i].input = i == 0 ? whole_input : stages[i - 1].output;
         stages[i].output =
@@ -142,7 +144,7 @@ static tutti_status write_sequence(const tutti_composition *c, tutti_script *scr
     return status;
 }
 
-/* ---- Parallel and Concurrent ---- */
+/* ---- Parallel, Concurrent and Pipelined ---- */
 
 /* An algorithm that all ranks run on one share of every block. */
 typedef struct lane {
@@ -236,11 +238,29 @@ static tutti_status write_concurrent(const tutti_composition *c, tutti_script *s
     return run_lanes(script, lanes);
 }
 
+/* While one half is between the hosts, the other is within them. */
+static tutti_status write_pipelined(const tutti_algorithm *algorithm, tutti_script *script)
+{
+    tutti_composition early = *algorithm->composition, late = early;
+    const tutti_algorithm sequences[LANES] = {{.op = algorithm->op, .composition = &early},
+                                              {.op = algorithm->op, .composition = &late}};
+    lane lanes[LANES] = {
+        {&sequences[0], script->shape, .share = {0, TUTTI_WHOLE / 2}},
+        {&sequences[1], script->shape, .share = {TUTTI_WHOLE / 2, TUTTI_WHOLE}},
+    };
+
+    early.manner = late.manner = TUTTI_SEQUENCE;
+    late.starts_late = true;
+    return run_lanes(script, lanes);
+}
+
 tutti_status tutti_compose(const tutti_algorithm *algorithm, tutti_script *script)
 {
     switch (algorithm->composition->manner) {
     case TUTTI_PARALLEL:
         return write_parallel(algorithm, script);
+    case TUTTI_PIPELINED:
+        return write_pipelined(algorithm, script);
     case TUTTI_CONCURRENT:
         return write_concurrent(algorithm->composition, script);
     default:

@@ -7,8 +7,11 @@
 typedef enum tutti_manner {
     TUTTI_SEQUENCE,  /* hosts, then pods if there are three levels, then all; and back */
     TUTTI_PARALLEL,  /* a Sequence of two, while some of the data takes them in the other order */
-    TUTTI_CONCURRENT /* two algorithms over all ranks, each on half of the data */
+    TUTTI_CONCURRENT, /* two algorithms over all ranks, each on half of the data */
+    TUTTI_PIPELINED   /* a Sequence on each half, the second a stage behind the first */
 } tutti_manner;
+
+enum { TUTTI_MANNERS = TUTTI_PIPELINED + 1 };
 
 /* What one family contributes. Those that the composition does not need are NULL. */
 typedef struct tutti_level {
@@ -21,6 +24,7 @@ typedef struct tutti_composition {
     tutti_manner manner;
     int level_count;
     tutti_level levels[TUTTI_MOST_LEVELS]; /* the innermost first */
+    bool starts_late; /* a Sequence that first idles for as long as its first stage takes */
 } tutti_composition;
 
 /* Fills a script that has only its traits and shape. Free it whether or not this fails. */

@@ -25,8 +25,10 @@ static const struct rule {
     {TUTTI_BARRIER, TUTTI_REDUCE_SCATTER, TUTTI_ALL_GATHER, TUTTI_REDUCE_SCATTER},
 };
 
-static const char *const words[] = {
-    [TUTTI_SEQUENCE] = "Sequence", [TUTTI_PARALLEL] = "Parallel", [TUTTI_CONCURRENT] = "Concur"};
+const char *const tutti_manner_names[TUTTI_MANNERS] = {[TUTTI_SEQUENCE] = "Sequence",
+                                                       [TUTTI_PARALLEL] = "Parallel",
+                                                       [TUTTI_CONCURRENT] = "Concur",
+                                                       [TUTTI_PIPELINED] = "PipeLine"};
 
 typedef struct composite {
     tutti_plugin plugin;
@@ -57,11 +59,9 @@ tutti_operator tutti_inner_operator(tutti_operator op)
     return rule_for(op)->telling;
 }
 
-bool tutti_can_be_inner(const tutti_plugin *plugin, tutti_operator op)
+static bool can_be_inner(const tutti_plugin *plugin, const struct rule *rule)
 {
-    const struct rule *rule = rule_for(op);
-
-    return rule && (rule->divide == NONE || tutti_plugin_find(plugin, rule->divide, NULL)) &&
+    return (rule->divide == NONE || tutti_plugin_find(plugin, rule->divide, NULL)) &&
            (rule->gather == NONE || tutti_plugin_find(plugin, rule->gather, NULL));
 }
 
@@ -85,11 +85,12 @@ static bool fill_level(const tutti_recipe *recipe, int index, const struct rule 
                        tutti_level *level)
 {
     const tutti_ingredient *from = &recipe->ingredients[index];
-    const bool is_sequence = recipe->manner == TUTTI_SEQUENCE, is_last = index == recipe->count - 1;
-    bool has_variant = !*from->variant;
+    const bool is_sequence = recipe->manner == TUTTI_SEQUENCE || recipe->manner == TUTTI_PIPELINED;
+    const bool is_last = index == recipe->count - 1;
+    bool has_variant = tutti_is_plain_in_composition(from->variant);
 
     if (recipe->manner == TUTTI_PARALLEL || (is_sequence && !is_last)) {
-        if (!tutti_can_be_inner(from->plugin, rule->op))
+        if (!can_be_inner(from->plugin, rule))
             return false;
         level->divide = pick(from, rule->divide, &has_variant);
         level->gather = pick(from, rule->gather, &has_variant);
@@ -97,6 +98,15 @@ static bool fill_level(const tutti_recipe *recipe, int index, const struct rule 
     if ((!is_sequence || is_last) && !(level->whole = pick(from, (int)rule->op, &has_variant)))
         return false;
     return has_variant;
+}
+
+bool tutti_can_fill(const tutti_recipe *recipe, int level, tutti_ingredient ingredient,
+                    tutti_operator op)
+{
+    tutti_recipe trial = *recipe;
+
+    trial.ingredients[level] = ingredient;
+    return rule_for(op) && fill_level(&trial, level, rule_for(op), &(tutti_level){0});
 }
 
 static bool add_algorithm(composite *c, const struct rule *rule, tutti_composition *composition)
@@ -112,7 +122,7 @@ static bool add_algorithm(composite *c, const struct rule *rule, tutti_compositi
 
 static void write_name(const tutti_recipe *recipe, char name[TUTTI_TITLE_BYTES])
 {
-    int length = snprintf(name, TUTTI_TITLE_BYTES, "%s", words[recipe->manner]);
+    int length = snprintf(name, TUTTI_TITLE_BYTES, "%s", tutti_manner_names[recipe->manner]);
 
     for (int i = 0; i < recipe->count; i++)
         length += snprintf(name + length, TUTTI_TITLE_BYTES - (size_t)length, "%s%s",
@@ -167,72 +177,4 @@ tutti_status tutti_composite_get(const tutti_recipe *recipe, const tutti_plugin 
         return tutti_fail_memory("a composition");
     *plugin = &c->plugin;
     return TUTTI_OK;
-}
-
-/* ---- Reading names ---- */
-
-/* What follows the word, or NULL if the text does not start with it. */
-static const char *after(const char *text, const char *word)
-{
-    return strncasecmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
-}
-
-static bool read_ingredients(const tutti_registry *registry, const char *text,
-                             tutti_recipe *recipe);
-
-static bool read_on_with(const tutti_registry *registry, const char *text, tutti_recipe *recipe,
-                         tutti_ingredient ingredient)
-{
-    const char *rest = after(text, ingredient.variant);
-    if (!rest)
-        return false;
-
-    recipe->ingredients[recipe->count++] = ingredient;
-    if (read_ingredients(registry, rest, recipe))
-        return true;
-    recipe->count--;
-    return false;
-}
-
-/* One name may start another, as Mesh does Mesh2D, so every reading is tried. */
-static bool read_ingredients(const tutti_registry *registry, const char *text, tutti_recipe *recipe)
-{
-    if (!*text || strcasecmp(text, "Mem2Mem") == 0)
-        return recipe->count >= 2;
-    if (recipe->count == (recipe->manner == TUTTI_SEQUENCE ? TUTTI_MOST_LEVELS : 2))
-        return false;
-
-    for (size_t i = 0; i < registry->plugins.count; i++) {
-        const tutti_plugin *plugin = registry->plugins.at[i];
-        const char *rest = after(text, plugin->name);
-
-        if (rest && read_on_with(registry, rest, recipe, (tutti_ingredient){plugin, ""}))
-            return true;
-        for (size_t k = 0; rest && k < plugin->algorithms.count; k++) {
-            const tutti_ingredient variant = {plugin, plugin->algorithms.at[k].variant};
-            if (*variant.variant && read_on_with(registry, rest, recipe, variant))
-                return true;
-        }
-    }
-    return false;
-}
-
-bool tutti_speaks_of_composite(const char *word)
-{
-    for (size_t i = 0; i < TUTTI_COUNT(words); i++)
-        if (strcasestr(word, words[i]))
-            return true;
-    return false;
-}
-
-bool tutti_recipe_read(const tutti_registry *registry, const char *word, tutti_recipe *recipe)
-{
-    for (size_t i = 0; i < TUTTI_COUNT(words); i++) {
-        const char *start = strcasestr(word, words[i]);
-
-        *recipe = (tutti_recipe){.manner = (tutti_manner)i};
-        if (start && read_ingredients(registry, start + strlen(words[i]), recipe))
-            return true;
-    }
-    return false;
 }

@@ -6,8 +6,8 @@
 #ifndef TUTTI_SELECT_NOMINEE_H
 #define TUTTI_SELECT_NOMINEE_H
 
-#include "select/composite.h"
 #include "select/contest.h"
+#include "select/pattern.h"
 
 /* For the levels' contests. A zeroed one is empty. */
 typedef struct tutti_heats {
@@ -19,5 +19,9 @@ void tutti_heats_close(tutti_heats *heats);
 
 /* Enters a Sequence of two levels and, if there are pods, one of three. */
 void tutti_nominate(tutti_contest *contest, const tutti_registry *registry, tutti_heats *heats);
+
+/* Enters a composed pattern that serves the operator, with the winners at its open levels. */
+void tutti_nominate_like(const tutti_pattern *pattern, tutti_contest *contest,
+                         const tutti_registry *registry, tutti_heats *heats);
 
 #endif

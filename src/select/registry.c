@@ -1,15 +1,10 @@
 #include "select/registry.h"
 
 #include "base/module.h"
-#include "select/composite.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const struct {
-    const char *alias, *family;
-} aliases[] = {{"Mesh1D", "Mesh"}, {"fullmesh", "Mesh"}, {"H-D_R", "RHD"}};
 
 static tutti_status add_refusal(tutti_registry *registry, const char *name, size_t name_length,
                                 const char *reason)
@@ -126,94 +121,4 @@ tutti_status tutti_registry_refuse(tutti_registry *registry, size_t index, const
     for (size_t i = index; i < registry->plugins.count; i++)
         registry->plugins.at[i] = registry->plugins.at[i + 1];
     return refuse(registry, plugin->name, SIZE_MAX, plugin->file, reason);
-}
-
-/* People type "double_binary_tree", as the file is called, for DoubleBinaryTree. */
-static bool is_spelt(const char *name, const char *word)
-{
-    for (;; name++, word++) {
-        name += strspn(name, "_");
-        word += strspn(word, "_");
-        if (!*name || strncasecmp(name, word, 1) != 0)
-            return !*name && !*word;
-    }
-}
-
-static bool look_in(const tutti_plugin *plugin, const char *word, tutti_meaning *meaning)
-{
-    *meaning = (tutti_meaning){.plugin = plugin};
-    for (size_t i = 0; i < plugin->executors.count; i++)
-        if (strcasecmp(plugin->executors.at[i].name, word) == 0)
-            meaning->executor = &plugin->executors.at[i];
-    return meaning->executor || is_spelt(plugin->name, word);
-}
-
-static bool speaks_of(const char *word, const char *family)
-{
-    const char *sole = strcasestr(word, "Sole");
-
-    if (tutti_speaks_of_composite(word))
-        return strcasestr(word, family) != NULL;
-    return is_spelt(family, word) ||
-           (sole && strncasecmp(sole + strlen("Sole"), family, strlen(family)) == 0);
-}
-
-static tutti_status explain_absence(const tutti_registry *registry, const char *word)
-{
-    char families[TUTTI_MESSAGE_BYTES / 2] = "";
-
-    for (size_t i = 0; i < registry->refusals.count; i++)
-        if (speaks_of(word, registry->refusals.at[i].name))
-            return tutti_fail_quietly(HCCL_E_PARA, "\"%.100s\" is not available. %s", word,
-                                      registry->refusals.at[i].reason);
-
-    for (size_t i = 0; i < registry->plugins.count; i++) {
-        const size_t used = strlen(families);
-        snprintf(families + used, sizeof families - used, "%s%s", i ? ", " : "",
-                 registry->plugins.at[i]->name);
-    }
-    return tutti_fail_quietly(
-        HCCL_E_PARA,
-        "no algorithm is named \"%.100s\"; name a family (%s), or a composition or executor that "
-        "`tutti info` lists, or add the plugin's folder to TUTTI_PLUGIN_PATH",
-        word, families);
-}
-
-static tutti_status find_composite(const tutti_registry *registry, const char *word,
-                                   tutti_meaning *meaning)
-{
-    tutti_recipe recipe;
-    const tutti_plugin *plugin;
-
-    if (!tutti_recipe_read(registry, word, &recipe))
-        return explain_absence(registry, word);
-    const tutti_status status = tutti_composite_get(&recipe, &plugin);
-    if (status != TUTTI_OK || (plugin->algorithms.count && look_in(plugin, word, meaning)))
-        return status;
-    if (plugin->algorithms.count)
-        return tutti_fail_quietly(HCCL_E_PARA,
-                                  "%s has no executor \"%.200s\"; they are named like %s, for the "
-                                  "operators that `tutti check %s` lists",
-                                  plugin->name, word, plugin->executors.at->name, plugin->name);
-    return tutti_fail_quietly(HCCL_E_PARA,
-                              "%s serves no operator: an inner family needs its halves, such as "
-                              "ReduceScatter and AllGather, and the last one the operator itself",
-                              plugin->name);
-}
-
-tutti_status tutti_registry_find(const tutti_registry *registry, const char *word,
-                                 tutti_meaning *meaning)
-{
-    for (size_t i = 0; i < registry->plugins.count; i++) {
-        *meaning = (tutti_meaning){.plugin = registry->plugins.at[i]};
-        if (strcasecmp(word, meaning->plugin->name) == 0) /* before any looser reading */
-            return TUTTI_OK;
-    }
-    for (size_t i = 0; i < TUTTI_COUNT(aliases); i++)
-        if (strcasecmp(word, aliases[i].alias) == 0)
-            word = aliases[i].family;
-    for (size_t i = 0; i < registry->plugins.count; i++)
-        if (look_in(registry->plugins.at[i], word, meaning))
-            return TUTTI_OK;
-    return find_composite(registry, word, meaning);
 }

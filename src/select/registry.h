@@ -2,6 +2,7 @@
 #ifndef TUTTI_SELECT_REGISTRY_H
 #define TUTTI_SELECT_REGISTRY_H
 
+#include "base/settings.h"
 #include "select/family.h"
 
 enum { TUTTI_MOST_FAMILIES = 128 };
@@ -21,6 +22,8 @@ typedef struct tutti_registry {
 typedef struct tutti_meaning {
     const tutti_plugin *plugin;
     const tutti_executor *executor;
+    const char *variant; /* to which a family is narrowed, or NULL */
+    tutti_mode engine;   /* that an executor's name asks for, even if another stands in */
 } tutti_meaning;
 
 /* Loads what lies in `search_path` and in the installed folder. Of two families with one name, the
@@ -33,8 +36,7 @@ void tutti_registry_close(tutti_registry *registry);
 /* Takes a plugin out. The reason completes "FILE is not used: ...". */
 tutti_status tutti_registry_refuse(tutti_registry *registry, size_t index, const char *reason);
 
-/* Looks up a family, one of its other names, a composite or an executor, in any case. A word that
- * is none of these is a quiet HCCL_E_PARA, with the reason if its plugin was refused. */
+/* Looks a word up as names.h does, and makes the composite if it names one. */
 tutti_status tutti_registry_find(const tutti_registry *registry, const char *word,
                                  tutti_meaning *meaning);
 

@@ -1,6 +1,8 @@
 #include "select/selector.h"
 
-#include <ctype.h>
+#include "select/levels.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,71 +10,31 @@ void tutti_selector_close(tutti_selector *selector)
 {
     for (int op = 0; op < TUTTI_OPERATORS; op++)
         free(selector->menus[op]);
+    tutti_algconfig_free(&selector->forced);
     tutti_ledger_close(&selector->ledger);
     tutti_heats_close(&selector->heats);
     tutti_registry_close(&selector->registry);
     *selector = (tutti_selector){0};
 }
 
-/* ---- Forcing ---- */
-
-static char *trim(char *word)
+tutti_status tutti_selector_force(tutti_selector *selector, const char *text)
 {
-    while (isspace((unsigned char)*word))
-        word++;
-    for (char *end = word + strlen(word); end > word && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    return word;
-}
-
-static tutti_status force_one(const tutti_registry *registry, const char *word,
-                              tutti_meaning forced[TUTTI_OPERATORS])
-{
-    tutti_meaning meaning;
-    const tutti_status status = tutti_registry_find(registry, word, &meaning);
-
+    tutti_algconfig forced;
+    const tutti_status status = tutti_algconfig_parse(&selector->registry, text, &forced);
     if (status != TUTTI_OK)
         return status;
-    if (meaning.executor)
-        forced[meaning.executor->algorithm->op] = meaning;
-    for (size_t i = 0; !meaning.executor && i < meaning.plugin->algorithms.count; i++)
-        forced[meaning.plugin->algorithms.at[i].op] = meaning;
+
+    const bool is_new = strcmp(text, selector->forced.text ? selector->forced.text : "") != 0;
+    for (int op = 0; is_new && op < TUTTI_OPERATORS; op++) {
+        free(selector->menus[op]);
+        selector->menus[op] = NULL;
+    }
+    tutti_algconfig_free(&selector->forced);
+    selector->forced = forced;
     return TUTTI_OK;
 }
 
-static void set_forced(tutti_selector *selector, tutti_operator op, tutti_meaning meaning)
-{
-    tutti_menu *menu = selector->menus[op];
-
-    if (menu && memcmp(&meaning, &selector->forced[op], sizeof meaning) != 0) {
-        memset(menu->choices, 0, sizeof menu->choices);
-        menu->has_warned = false;
-    }
-    selector->forced[op] = meaning;
-}
-
-tutti_status tutti_selector_force(tutti_selector *selector, const char *names)
-{
-    tutti_meaning forced[TUTTI_OPERATORS] = {0};
-    char text[HCCL_COMM_ALGO_MAX_LENGTH];
-    const size_t length = strnlen(names, sizeof text);
-
-    if (length == sizeof text)
-        return tutti_fail_quietly(HCCL_E_PARA, "the list of algorithms is longer than %zu bytes",
-                                  sizeof text - 1);
-    memcpy(text, names, length + 1);
-    for (char *rest = text, *word; (word = strsep(&rest, ","));) {
-        word = trim(word);
-        const tutti_status status = *word ? force_one(&selector->registry, word, forced) : TUTTI_OK;
-        if (status != TUTTI_OK)
-            return status;
-    }
-    for (int op = 0; op < TUTTI_OPERATORS; op++)
-        set_forced(selector, (tutti_operator)op, forced[op]);
-    return TUTTI_OK;
-}
-
-/* ---- Choosing ---- */
+/* ---- Contests ---- */
 
 /* A name that means nothing here is the adviser's to report. */
 static void enter_proposal(tutti_selector *selector, tutti_contest *contest)
@@ -103,36 +65,145 @@ static tutti_status choose_freely(tutti_selector *selector, tutti_contest contes
     return tutti_contest_decide(&contest, choice);
 }
 
-static const char *is_another(const void *forced, const tutti_executor *executor)
+static const char *objection_of_pattern(const void *pattern, const tutti_executor *executor)
 {
-    return executor == forced ? NULL : "another is forced";
+    return tutti_pattern_objection(pattern, executor);
 }
 
-/* If that leaves no choice, says why, once. */
+static tutti_status choose_within(tutti_selector *selector, const tutti_pattern *pattern,
+                                  tutti_contest *contest, tutti_choice *choice)
+{
+    contest->is_forced = pattern->form == TUTTI_COMPOSED || tutti_slot_is_fixed(pattern->slots);
+    contest->is_flat = !contest->is_forced && selector->machine.topology.layers <= 1;
+    contest->objection = objection_of_pattern;
+    contest->context = pattern;
+    if (pattern->engine != TUTTI_MODE_AUTO)
+        contest->mode = TUTTI_MODE_AUTO;
+    if (pattern->engine > TUTTI_MODE_AIV)
+        tutti_warn_once("there is no %s engine; HOST runs the executors that are named for it",
+                        tutti_mode_names[pattern->engine]);
+
+    for (size_t i = 0; i < selector->registry.plugins.count; i++)
+        tutti_contest_enter(contest, selector->registry.plugins.at[i]);
+    if (pattern->form == TUTTI_COMPOSED)
+        tutti_nominate_like(pattern, contest, &selector->registry, &selector->heats);
+    return tutti_contest_decide(contest, choice);
+}
+
+static const char *objection_of_exclusions(const void *forced, const tutti_executor *executor)
+{
+    const tutti_algconfig *config = forced;
+
+    for (size_t i = 0; i < config->rules.count; i++) {
+        const tutti_rule *rule = &config->rules.at[i];
+        if (tutti_set_has(rule->applies, executor->algorithm->op) &&
+            !tutti_pattern_objection(&rule->pattern, executor))
+            return "the setting excludes it";
+    }
+    return NULL;
+}
+
+/* ---- Following the setting ---- */
+
+static char *fallback_for(const tutti_selector *selector, tutti_question question)
+{
+    return selector->menus[question.op]->fallbacks[question.strict];
+}
+
+enum { FALLBACK_BYTES = sizeof((tutti_menu){0}.fallbacks[0]), MOST_QUOTED = 200 };
+
+/* Says, once for an operator, why a rule is not followed. */
+static void fall_back(tutti_selector *selector, tutti_question question, const tutti_rule *rule,
+                      const char *reason, const char *outcome)
+{
+    tutti_menu *menu = selector->menus[question.op];
+
+    snprintf(fallback_for(selector, question), FALLBACK_BYTES, "%s", reason);
+    if (!menu->has_warned)
+        tutti_log(TUTTI_LOG_WARN, "%.*s was forced, but cannot run this %s on %d ranks, as %s; %s",
+                  TUTTI_MIN(rule->to - rule->from, MOST_QUOTED), selector->forced.text + rule->from,
+                  tutti_operators[question.op].name, selector->machine.ranks, reason, outcome);
+    menu->has_warned = true;
+}
+
+/* Levels are often set for a whole job, and then are idle in many of its communicators. */
+static void note_idleness(tutti_selector *selector, tutti_question question, const tutti_rule *rule,
+                          const char *reason)
+{
+    snprintf(fallback_for(selector, question), FALLBACK_BYTES, "%s", reason);
+    tutti_warn_once("%.*s was forced, but has no effect where %s; the choice is automatic there",
+                    TUTTI_MIN(rule->to - rule->from, MOST_QUOTED),
+                    selector->forced.text + rule->from, reason);
+}
+
+static void note_silence(tutti_selector *selector, tutti_question question)
+{
+    char *fallback = fallback_for(selector, question);
+
+    if (!*fallback)
+        snprintf(fallback, FALLBACK_BYTES, "it names nothing that serves %s here",
+                 tutti_operators[question.op].name);
+}
+
+static const char automatic[] = "the choice is automatic instead";
+
+/* False if the levels leave the choice automatic. */
+static bool fit_levels(tutti_selector *selector, tutti_question question, const tutti_rule *rule,
+                       tutti_pattern *pattern)
+{
+    const tutti_machine *machine = &selector->machine;
+    const tutti_fitting fitting =
+        tutti_levels_fit(rule, question.op, &machine->topology, machine->ranks);
+
+    if (fitting.idleness)
+        note_idleness(selector, question, rule, fitting.idleness);
+    else if (*fitting.shortfall)
+        fall_back(selector, question, rule, fitting.shortfall,
+                  fitting.forces ? "that level is automatic instead" : automatic);
+    else if (!fitting.forces && rule->pattern.count > 0)
+        note_silence(selector, question);
+    *pattern = fitting.pattern;
+    return fitting.forces;
+}
+
+static tutti_status follow(tutti_selector *selector, const tutti_rule *rule, tutti_contest contest,
+                           tutti_choice *choice)
+{
+    tutti_pattern pattern = rule->pattern;
+    tutti_status status = TUTTI_OK;
+
+    if (pattern.form == TUTTI_LEVELS && !fit_levels(selector, contest.question, rule, &pattern))
+        return TUTTI_OK;
+    if (rule->excludes) {
+        contest.objection = objection_of_exclusions;
+        contest.context = &selector->forced;
+        status = choose_freely(selector, contest, choice);
+    } else {
+        status = choose_within(selector, &pattern, &contest, choice);
+    }
+    if (status == TUTTI_OK && !choice->executor)
+        fall_back(selector, contest.question, rule,
+                  contest.obstacle ? contest.obstacle : "it leaves no algorithm that can", automatic);
+    return status;
+}
+
+/* May leave no choice. */
 static tutti_status choose_as_forced(tutti_selector *selector, tutti_contest contest,
                                      tutti_choice *choice)
 {
-    const tutti_operator op = contest.question.op;
-    const tutti_meaning *forced = &selector->forced[op];
-    tutti_menu *menu = selector->menus[op];
+    const tutti_question question = contest.question;
 
-    contest.is_forced = true;
-    if (forced->executor) {
-        contest.objection = is_another;
-        contest.context = forced->executor;
-        contest.mode = TUTTI_MODE_AUTO;
+    for (size_t i = selector->forced.rules.count; i-- > 0;) {
+        const tutti_rule *rule = &selector->forced.rules.at[i];
+
+        if (tutti_set_has(rule->unmet, question.op))
+            fall_back(selector, question, rule, "no installed algorithm for the operator matches it",
+                      "it is passed over");
+        if (tutti_set_has(rule->applies, question.op))
+            return follow(selector, rule, contest, choice);
     }
-    tutti_contest_enter(&contest, forced->plugin);
-    const tutti_status status = tutti_contest_decide(&contest, choice);
-    if (status != TUTTI_OK || choice->executor || menu->has_warned)
-        return status;
-
-    tutti_log(TUTTI_LOG_WARN,
-              "%s was forced, but cannot run this %s on %d ranks, as %s; the choice is automatic "
-              "instead",
-              forced->executor ? forced->executor->name : forced->plugin->name,
-              tutti_operators[op].name, selector->machine.ranks, contest.obstacle);
-    menu->has_warned = true;
+    if (selector->forced.rules.count)
+        note_silence(selector, question);
     return TUTTI_OK;
 }
 
@@ -154,10 +225,8 @@ tutti_status tutti_selector_rank(tutti_selector *selector, tutti_question questi
         .ranking = ranking,
     };
     tutti_choice choice = {0};
-    tutti_status status = TUTTI_OK;
+    tutti_status status = choose_as_forced(selector, contest, &choice);
 
-    if (selector->forced[op].plugin)
-        status = choose_as_forced(selector, contest, &choice);
     if (status == TUTTI_OK && !choice.executor)
         status = choose_freely(selector, contest, &choice);
     if (status != TUTTI_OK)

@@ -5,6 +5,7 @@
 #ifndef TUTTI_SELECT_SELECTOR_H
 #define TUTTI_SELECT_SELECTOR_H
 
+#include "select/algconfig.h"
 #include "select/nominee.h"
 
 /* Sizes within a factor of 1.5 of each other get the same choice. */
@@ -13,6 +14,7 @@ enum { TUTTI_SIZE_CLASSES = 2 * 64 };
 /* The choices for one operator, made as they are needed. */
 typedef struct tutti_menu {
     bool has_warned;
+    char fallbacks[2][TUTTI_MESSAGE_BYTES / 2]; /* [strict]: why the setting is not followed */
     tutti_choice choices[2][TUTTI_WIDENINGS][TUTTI_SIZE_CLASSES]; /* [strict] */
 } tutti_menu;
 
@@ -23,7 +25,7 @@ typedef struct tutti_selector {
     tutti_mode mode;
     tutti_adviser adviser;
 
-    tutti_meaning forced[TUTTI_OPERATORS];
+    tutti_algconfig forced;
     tutti_menu *menus[TUTTI_OPERATORS];
     tutti_ledger ledger;
     tutti_heats heats;
@@ -31,8 +33,8 @@ typedef struct tutti_selector {
 
 void tutti_selector_close(tutti_selector *selector);
 
-/* Takes families and executors, separated by commas; later ones win. A failure changes nothing. */
-tutti_status tutti_selector_force(tutti_selector *selector, const char *names);
+/* Takes an algConfig. A failure is quiet, and changes nothing. */
+tutti_status tutti_selector_force(tutti_selector *selector, const char *text);
 
 /* Makes and remembers a choice, for the least size of the question's class. Unless it is NULL,
  * `ranking` starts empty and gets all bids, with the choice first; the caller frees it. */
@@ -54,6 +56,13 @@ static inline tutti_choice *tutti_menu_entry(tutti_menu *menu, tutti_question qu
 {
     return &menu->choices[question.strict][question.widening]
                          [tutti_size_class(question.block_bytes)];
+}
+
+/* For a question that has been answered: why not as it was forced, or "". */
+static inline const char *tutti_selector_fallback(const tutti_selector *selector,
+                                                  tutti_question question)
+{
+    return selector->menus[question.op]->fallbacks[question.strict];
 }
 
 static inline tutti_status tutti_select(tutti_selector *selector, tutti_question question,

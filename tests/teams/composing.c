@@ -202,6 +202,8 @@ int main(void)
     is_sound("SequenceMeshNHRMesh", 10);
     is_sound("ParallelMeshNHR", 10);
     is_sound("ConcurMeshNHR", 10);
+    is_sound("PipeLineMeshNHR", 10);
+    is_sound("PipeLineMeshNHRMesh", 10);
     is_sound("AHC", 6);
     is_sound("AHC_BROKE", 6);
     is_sound("Pipeline", 6);

@@ -19,6 +19,7 @@ static const subject subjects[] = {
     {"Sequence", "RingCirculantRHD", false},
     {"Parallel", "MeshNHR", true},
     {"Concur", "MeshNHR", true},
+    {"PipeLine", "MeshNHR", true},
     {"Sole", "AHC", false},
     {"Sole", "AHC_BROKE", false},
     {"Sole", "Pipeline", false},
