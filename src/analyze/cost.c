@@ -3,11 +3,20 @@
 #include "analyze/effort.h"
 
 enum { DELAY = 2000 }; /* picoseconds that a task adds to a later send; enough to settle a tie */
-enum { LEAST_TILE = 1 << 10, MOST_TILE = 1 << 28, SCRATCH_BYTES = 4 << 20 };
+enum { LEAST_TILE = 1 << 10, MOST_TILE = 1 << 28 };
+enum { LEAST_SCRATCH = 4 << 20, SCRATCH_FOR_RANK = 64 << 10, MOST_SCRATCH = 64 << 20 };
 
 static bool is_crowded(const tutti_machine *machine)
 {
     return machine->ranks > machine->cpus;
+}
+
+/* Little, so that it stays in the cache. But among many ranks that would leave tiny messages. */
+static uint64_t scratch_bytes(const tutti_machine *machine)
+{
+    const uint64_t wanted = (uint64_t)machine->ranks * SCRATCH_FOR_RANK;
+
+    return TUTTI_MIN(TUTTI_MAX(wanted, (uint64_t)LEAST_SCRATCH), (uint64_t)MOST_SCRATCH);
 }
 
 /* A message should fill a packet. Ranks that take turns on a CPU fill the whole window. */
@@ -19,7 +28,7 @@ uint64_t tutti_tile_bytes(const tutti_profile *profile, const tutti_machine *mac
     uint64_t tile = share ? TUTTI_MIN(message * TUTTI_WHOLE / share, (uint64_t)MOST_TILE) : message;
 
     /* One more slot, which a call in place may need. */
-    tile = TUTTI_MIN(tile, SCRATCH_BYTES / ((profile->scratch_slots << widening) + 1));
+    tile = TUTTI_MIN(tile, scratch_bytes(machine) / ((profile->scratch_slots << widening) + 1));
     return TUTTI_MAX(tile / LEAST_TILE, 1) * LEAST_TILE;
 }
 

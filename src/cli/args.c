@@ -49,7 +49,7 @@ size_t cli_parse_size(const char *what, const char *text)
     return number << shift;
 }
 
-static bool spells(const char *text, const char *name)
+bool cli_spells(const char *text, const char *name)
 {
     for (; *text; text++)
         if (*text != '_' && tolower((unsigned char)*text) != tolower((unsigned char)*name++))
@@ -65,7 +65,7 @@ int cli_parse_name(const char *what, const char *text, const void *table, size_t
         const char *name = *(const char *const *)((const char *)table + i * entry_bytes);
         if (!name)
             errx(CLI_EXIT_USAGE, "%s is \"%s\", but must be one of %s", what, text, known);
-        if (spells(text, name))
+        if (cli_spells(text, name))
             return i;
         const size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", name);

@@ -3,6 +3,7 @@
 #define TUTTI_CLI_ARGS_H
 
 #include <getopt.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { CLI_EXIT_USAGE = 2 };
@@ -16,7 +17,10 @@ int cli_parse_int(const char *what, const char *text, int least, int most);
 /* A number of bytes, with an optional K, M or G for a power of 1024. */
 size_t cli_parse_size(const char *what, const char *text);
 
-/* Returns the index of the entry named `text`, which may be in any case and have underscores. An
+/* Whether the text is the name, in any case and maybe with underscores. */
+bool cli_spells(const char *text, const char *name);
+
+/* Returns the index of the entry that `text` spells. An
  * entry of the table is a name or a struct that starts with one, and the last name is NULL. */
 int cli_parse_name(const char *what, const char *text, const void *table, size_t entry_bytes);
 #define CLI_PARSE_NAME(what, text, table) cli_parse_name(what, text, table, sizeof *(table))

@@ -21,6 +21,7 @@ noinst_LTLIBRARIES += %D%/libinsider.la
 src_cli_libinsider_la_SOURCES = \
 	%D%/cluster.c %D%/cluster.h \
 	%D%/hosts.c %D%/hosts.h \
+	%D%/study.c %D%/study.h \
 	%D%/subject.c %D%/subject.h \
 	%D%/tournament.c %D%/tournament.h \
 	%D%/units.c %D%/units.h
@@ -36,6 +37,8 @@ bin_tutti_SOURCES = \
 	%D%/check.c \
 	%D%/explain.c \
 	%D%/listing.c %D%/listing.h \
+	%D%/ranking.c %D%/ranking.h \
+	%D%/walk.c %D%/walk.h \
 	%D%/sim.c \
 	%D%/sim_options.c %D%/sim_options.h \
 	%D%/sim_report.c %D%/sim_report.h \

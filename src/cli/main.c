@@ -15,7 +15,7 @@ static const struct command {
     {"bench", "time an operator and verify its results", tutti_cli_bench},
     {"info", "list the executors, transports and settings", tutti_cli_info},
     {"check", "verify an algorithm's schedules, without running them", tutti_cli_check},
-    {"explain", "print an algorithm's schedule, step by step", tutti_cli_explain},
+    {"explain", "rank the algorithms for a call, or print one's schedule", tutti_cli_explain},
     {"sim", "predict a call on a cluster that you describe", tutti_cli_sim},
     {"status", "show what the running ranks do, and who holds them up", tutti_cli_status},
     {0},

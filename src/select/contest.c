@@ -158,20 +158,32 @@ static tutti_status work_out_all(tutti_contest *contest)
 {
     tutti_status status = TUTTI_OK;
 
-    for (size_t i = 0; status == TUTTI_OK && i < contest->bids.count; i++)
-        if (!contest->bids.at[i].obstacle && !contest->bids.at[i].is_exact)
-            status = work_out(contest, contest->bids.at[i].candidate);
+    for (size_t i = 0; status == TUTTI_OK && i < contest->bids.count; i++) {
+        const tutti_bid *bid = &contest->bids.at[i];
+
+        if (!bid->obstacle && !bid->is_exact)
+            status = work_out(contest, bid->candidate);
+        if (status == TUTTI_OK && !bid->obstacle && !bid->candidate->is_tried)
+            status = check(contest, bid->candidate);
+    }
+    take_advice(contest);
     return status;
 }
 
+/* A forecast can fall below its own bound, so the winner need not be the cheapest. */
+static bool goes_before(const tutti_bid *a, const tutti_bid *b, const tutti_executor *winner)
+{
+    return a->executor == winner || (b->executor != winner && beats(a, b));
+}
+
 /* Equals must keep their order, which qsort does not promise. */
-static void sort(tutti_bids *bids)
+static void sort(tutti_bids *bids, const tutti_executor *winner)
 {
     for (size_t i = 1; i < bids->count; i++) {
         const tutti_bid bid = bids->at[i];
         size_t place = i;
 
-        for (; place > 0 && beats(&bid, &bids->at[place - 1]); place--)
+        for (; place > 0 && goes_before(&bid, &bids->at[place - 1], winner); place--)
             bids->at[place] = bids->at[place - 1];
         bids->at[place] = bid;
     }
@@ -180,13 +192,13 @@ static void sort(tutti_bids *bids)
 tutti_status tutti_contest_decide(tutti_contest *contest, tutti_choice *winner)
 {
     *winner = (tutti_choice){0};
-    if (contest->status == TUTTI_OK && contest->ranking)
-        contest->status = work_out_all(contest);
     if (contest->status == TUTTI_OK && contest->bids.count)
         contest->status = find_winner(contest, winner);
+    if (contest->status == TUTTI_OK && contest->ranking && winner->executor)
+        contest->status = work_out_all(contest);
 
     if (contest->ranking) {
-        sort(&contest->bids);
+        sort(&contest->bids, winner->executor);
         free(contest->ranking->at);
         *contest->ranking = contest->bids;
     } else {

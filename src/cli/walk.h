@@ -1,0 +1,20 @@
+/* walk.h - prints what each rank of an algorithm does. */
+#ifndef TUTTI_CLI_WALK_H
+#define TUTTI_CLI_WALK_H
+
+#include "plan/topology.h"
+
+enum { CLI_ANY = -1 };
+
+typedef struct cli_walk {
+    int op, rank; /* or CLI_ANY */
+    int root;
+    tutti_topology topology;
+    bool in_place, primitives;
+} cli_walk;
+
+/* Takes a name as cli_find_subject does. Returns an exit status: success if some algorithm serves
+ * the shape, and none breaks a rule. */
+int cli_walk_through(const cli_walk *q, const char *name);
+
+#endif
