@@ -1,4 +1,6 @@
-noinst_PROGRAMS += %D%/memory %D%/selection %D%/startup %D%/strict
+noinst_PROGRAMS += %D%/choice %D%/memory %D%/prediction %D%/selection %D%/startup %D%/strict
+bench_choice_LDADD = $(INSIDER_LIBS)
+bench_prediction_LDADD = $(INSIDER_LIBS)
 bench_memory_LDADD = $(TOOL_LIBS)
 bench_selection_LDADD = $(INSIDER_LIBS)
 bench_startup_LDADD = $(TOOL_LIBS)

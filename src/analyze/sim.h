@@ -9,17 +9,17 @@
 #include "engine/executor.h"
 #include "kernel/kernel.h"
 
-typedef enum tutti_activity {
+typedef enum tutti_sim_activity {
     TUTTI_SIM_SEND,
     TUTTI_SIM_RECEIVE, /* from one peer or several, with the fold if there is one */
     TUTTI_SIM_COMPUTE,
     TUTTI_SIM_NIC_OUT,
     TUTTI_SIM_NIC_IN
-} tutti_activity;
+} tutti_sim_activity;
 
 /* A stretch of time for which a rank keeps its CPU, or its host's NIC, busy. */
 typedef struct tutti_sim_slice {
-    tutti_activity activity;
+    tutti_sim_activity activity;
     int rank;
     int peer, peers; /* the first, and how many */
     int step;        /* this and the pass are those of a CPU alone */

@@ -21,7 +21,7 @@ typedef struct tutti_chore {
     uint64_t time;     /* of the CPU, in picoseconds */
     int step;
     uint32_t first_need, need_count; /* the links come first */
-    uint8_t activity;                /* a tutti_activity */
+    uint8_t activity;                /* a tutti_sim_activity */
     uint8_t element_bytes;           /* as they are sent */
     bool is_lent;
 } tutti_chore;

@@ -10,5 +10,6 @@ int tutti_cli_info(int argc, char **argv);
 int tutti_cli_run(int argc, char **argv);
 int tutti_cli_sim(int argc, char **argv);
 int tutti_cli_status(int argc, char **argv);
+int tutti_cli_tune(int argc, char **argv);
 
 #endif

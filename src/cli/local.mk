@@ -37,6 +37,7 @@ bin_tutti_SOURCES = \
 	%D%/check.c \
 	%D%/explain.c \
 	%D%/listing.c %D%/listing.h \
+	%D%/progress.c %D%/progress.h \
 	%D%/ranking.c %D%/ranking.h \
 	%D%/walk.c %D%/walk.h \
 	%D%/sim.c \
@@ -46,6 +47,9 @@ bin_tutti_SOURCES = \
 	%D%/status.c \
 	%D%/survey.c %D%/survey.h \
 	%D%/replacement.c %D%/replacement.h \
+	%D%/tune.c \
+	%D%/tune_links.c %D%/tune_links.h \
+	%D%/tune_rules.c %D%/tune_rules.h \
 	%D%/tuning_file.c %D%/tuning_file.h \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)

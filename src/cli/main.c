@@ -17,6 +17,7 @@ static const struct command {
     {"check", "verify an algorithm's schedules, without running them", tutti_cli_check},
     {"explain", "rank the algorithms for a call, or print one's schedule", tutti_cli_explain},
     {"sim", "predict a call on a cluster that you describe", tutti_cli_sim},
+    {"tune", "time the links and the algorithms of a job, and remember the best", tutti_cli_tune},
     {"status", "show what the running ranks do, and who holds them up", tutti_cli_status},
     {0},
 };

@@ -29,7 +29,7 @@ static int process_of(const tutti_machine *machine, int rank)
     return 1 + tutti_instances_at(&machine->topology, 0)[rank];
 }
 
-static int thread_of(const tutti_machine *machine, int rank, tutti_activity activity)
+static int thread_of(const tutti_machine *machine, int rank, tutti_sim_activity activity)
 {
     if (activity != TUTTI_SIM_NIC_OUT && activity != TUTTI_SIM_NIC_IN)
         return 1 + machine->topology.counts[0] + rank;
@@ -55,8 +55,8 @@ static json_t *naming(const char *kind, int process, int thread, json_t *name)
                      "args", "name", name);
 }
 
-static bool name_thread(FILE *out, const tutti_machine *machine, int rank, tutti_activity activity,
-                        json_t *name)
+static bool name_thread(FILE *out, const tutti_machine *machine, int rank,
+                        tutti_sim_activity activity, json_t *name)
 {
     return print_event(
         out, ",",

@@ -1,7 +1,9 @@
 #include "cli/tournament.h"
 
+#include "cli/args.h"
+#include "cli/study.h"
+
 #include <stdlib.h>
-#include <strings.h>
 
 tutti_comm *cli_comm_of(const cli_member *member)
 {
@@ -12,22 +14,36 @@ tutti_comm *cli_comm_of(const cli_member *member)
     return comm;
 }
 
-tutti_operator cli_collective_of(const cli_operator *op)
+const cli_operator *cli_operator_of(tutti_operator op)
 {
-    int found = 0;
+    return &cli_operators[CLI_PARSE_NAME("the operator", tutti_operators[op].name, cli_operators)];
+}
 
-    while (found < TUTTI_OPERATORS && strcasecmp(tutti_operators[found].name, op->name) != 0)
-        found++;
-    return (tutti_operator)found;
+static tutti_operator collective_of(const cli_workload *work)
+{
+    return cli_parse_operator(work->shape.op->name);
+}
+
+tutti_sim_call cli_sim_call_of(const cli_workload *work)
+{
+    const tutti_job *job = &cli_comm_of(work->call.member)->memos[collective_of(work)].job;
+
+    return (tutti_sim_call){
+        .executor = job->executor,
+        .type = job->type,
+        .count = job->count,
+        .root = work->shape.root,
+        .in_place = work->shape.in_place,
+        .can_lend = work->shape.memory == CLI_MEMORY_ACL,
+    };
 }
 
 tutti_bids cli_entrants_for(const cli_workload *work)
 {
     tutti_bids bids = {0};
 
-    cli_require(
-        tutti_call_rank(cli_comm_of(work->call.member), cli_collective_of(work->shape.op), &bids),
-        "list the executors");
+    cli_require(tutti_call_rank(cli_comm_of(work->call.member), collective_of(work), &bids),
+                "list the executors");
     while (bids.at[bids.count - 1].obstacle)
         bids.count--;
     return bids;
