@@ -1,11 +1,13 @@
 /* prediction.c - the simulator against real runs on two ranks.
  *
- * Set TUTTI_TUNING to a table of `tutti tune -n 2`, so that the links are the fitted ones. The
- * sizes here are none of those that the fit uses. An argument of "acl" takes aclrtMalloc's memory.
+ * The links are fitted as by `tutti tune`, in turn with the timing, so that both meet the same
+ * machine. The sizes here are none of those that the fit uses. An argument of "acl" takes
+ * aclrtMalloc's memory.
  */
 #include "cli/args.h"
 #include "cli/launch.h"
 #include "cli/tournament.h"
+#include "cli/tune_links.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -16,52 +18,79 @@ static const tutti_operator operators[] = {TUTTI_ALL_REDUCE, TUTTI_ALL_GATHER, T
 static const size_t sizes[] = {16,        256,       1 << 10, 4 << 10,  16 << 10, 64 << 10,
                                256 << 10, 512 << 10, 3 << 20, 16 << 20, 64 << 20};
 
-enum { RANKS = 2, ROUNDS = 7 };
+enum { RANKS = 2, CELLS = TUTTI_COUNT(operators) * TUTTI_COUNT(sizes), BATCHES_IN_SITTING = 3 };
 
-static const double cell_seconds = 0.1;
+static const double sitting_seconds = 0.1;
+
+typedef struct cell {
+    cli_workload work;
+    cli_runner runner;
+    tutti_sim_call call;
+} cell;
+
+static void open_cell(cell *c, const cli_member *job, cli_shape shape)
+{
+    c->work = cli_workload_open(job, shape);
+    c->runner = (cli_runner){.work = &c->work};
+    cli_workload_fill(&c->work);
+    cli_warm_up(&c->runner);
+    c->call = cli_sim_call_of(&c->work);
+}
+
+static tutti_machine measure(const cli_member *job, cell *cells)
+{
+    tune_links *links = tune_links_open(job);
+
+    for (int sitting = 0; sitting < TUNE_MOST_SITTINGS; sitting++) {
+        tune_links_sit(links, sitting_seconds);
+        for (int i = 0; i < CELLS; i++)
+            cli_time_in_turn(&cells[i].runner, 1, BATCHES_IN_SITTING, 0);
+    }
+    return tune_links_close(links);
+}
 
 /* Returns the error, as a share of the measured time. */
-static double compare(const cli_member *job, cli_shape shape)
+static double compare(const cell *c, const tutti_machine *fitted)
 {
-    cli_workload work = cli_workload_open(job, shape);
-    cli_runner runner = {.work = &work};
     tutti_sim_result result;
 
-    cli_workload_fill(&work);
-    cli_warm_up(&runner);
-    cli_time_in_turn(&runner, 1, ROUNDS, cell_seconds);
+    cli_require(tutti_simulate(fitted, &c->call, &result), "simulate");
 
-    const tutti_sim_call call = cli_sim_call_of(&work);
-    cli_require(tutti_simulate(&cli_comm_of(job)->selector.machine, &call, &result), "simulate");
-
-    const double error = result.seconds / cli_time_of(&runner) - 1;
-    if (job->rank == 0)
-        printf("%-14s %5s %12.3f %12.3f %+5.0f%%  %s\n", shape.op->name,
-               cli_format_size(shape.bytes).text, cli_time_of(&runner) * 1e6, result.seconds * 1e6,
-               100 * error, runner.executor);
-    cli_workload_close(&work);
+    const double measured = cli_time_of(&c->runner), error = result.seconds / measured - 1;
+    printf("%-14s %5s %12.3f %12.3f %+5.0f%%  %s\n", c->work.shape.op->name,
+           cli_format_size(c->work.shape.bytes).text, measured * 1e6, result.seconds * 1e6,
+           100 * error, c->runner.executor);
     return fabs(error);
+}
+
+static void report(const cell *cells, const tutti_machine *fitted)
+{
+    double errors[CELLS];
+
+    printf("%-14s %5s %12s %12s %6s  %s\n", "operator", "size", "measured us", "simulated us",
+           "error", "executor");
+    for (int i = 0; i < CELLS; i++)
+        errors[i] = compare(&cells[i], fitted);
+    printf("\nThe median error of %d cells is %.1f%%.\n", CELLS, 100 * cli_median(errors, CELLS));
 }
 
 static void run_rank(cli_memory memory)
 {
-    double errors[TUTTI_COUNT(operators) * TUTTI_COUNT(sizes)];
-    size_t count = 0;
+    static cell cells[CELLS];
     HcclComm comm;
 
     cli_require(tutti_comm_init(&comm), "join the job");
     const cli_member job = cli_member_open(comm);
 
+    for (size_t i = 0; i < CELLS; i++)
+        open_cell(&cells[i], &job,
+                  (cli_shape){cli_operator_of(operators[i / TUTTI_COUNT(sizes)]), cli_types,
+                              .bytes = sizes[i % TUTTI_COUNT(sizes)], .memory = memory});
+    const tutti_machine fitted = measure(&job, cells);
     if (job.rank == 0)
-        printf("%-14s %5s %12s %12s %6s  %s\n", "operator", "size", "measured us", "simulated us",
-               "error", "executor");
-    for (size_t op = 0; op < TUTTI_COUNT(operators); op++)
-        for (size_t i = 0; i < TUTTI_COUNT(sizes); i++)
-            errors[count++] = compare(&job, (cli_shape){cli_operator_of(operators[op]), cli_types,
-                                                        .bytes = sizes[i], .memory = memory});
-    if (job.rank == 0)
-        printf("\nThe median error of %zu cells is %.1f%%.\n", count,
-               100 * cli_median(errors, count));
+        report(cells, &fitted);
+    for (int i = 0; i < CELLS; i++)
+        cli_workload_close(&cells[i].work);
     cli_member_close(&job);
 }
 

@@ -92,19 +92,20 @@ tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *p
 
     e.waiting = tutti_scaled(steps + profile->network.latency, c.passes, 1) + receipt;
     e.messaging += profile->delays * DELAY;
+    e.moving += tutti_time_of_memory(executor->algorithm->op, machine->ranks, block_bytes);
     e.wire = tutti_scaled(profile->network.wire, block_bytes, 1024);
     e.total = e.waiting + e.messaging + e.moving + e.wire;
     return e;
 }
 
 /* What tutti_cost would be if one sample were all, took one pass, and had nothing else to do. */
-uint64_t tutti_least_cost(const tutti_traffic *sketch, const tutti_machine *machine,
-                          uint64_t block_bytes)
+uint64_t tutti_least_cost(tutti_operator op, const tutti_traffic *sketch,
+                          const tutti_machine *machine, uint64_t block_bytes)
 {
     const uint64_t busy = tutti_scaled(sketch->reading, block_bytes, 1024) + sketch->messaging;
     const uint64_t shared = tutti_scaled(busy / (TUTTI_SAMPLES - 1), (uint64_t)machine->ranks - 1,
                                          (uint64_t)machine->cpus);
 
     return TUTTI_MAX(busy, shared) + sketch->steps * tutti_time_of_signal(machine) +
-           sketch->latency;
+           sketch->latency + tutti_time_of_memory(op, machine->ranks, block_bytes);
 }

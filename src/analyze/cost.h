@@ -23,7 +23,7 @@ tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *p
                           const tutti_machine *machine, uint64_t tile_bytes, uint64_t block_bytes);
 
 /* No executor of the algorithm costs less. */
-uint64_t tutti_least_cost(const tutti_traffic *sketch, const tutti_machine *machine,
-                          uint64_t block_bytes);
+uint64_t tutti_least_cost(tutti_operator op, const tutti_traffic *sketch,
+                          const tutti_machine *machine, uint64_t block_bytes);
 
 #endif

@@ -10,8 +10,11 @@ enum {
     TASK = 20000,       /* to interpret a task */
     READ_LOCAL = 10000, /* these are for each KiB */
     WRITE_LOCAL = 10000,
-    LEND = 8000 /* the next writer of the buffer has to take it from the peer's cache */
+    LEND = 8000,  /* the next writer of the buffer has to take it from the peer's cache */
+    FETCH = 50000 /* from main memory, or back to it */
 };
+
+enum { CACHE_BYTES = 8 << 20 }; /* a rank's share of the last level */
 
 typedef struct scales {
     const tutti_machine *machine;
@@ -111,12 +114,17 @@ tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutt
     return TUTTI_OK;
 }
 
-uint64_t tutti_time_of_effort(const tutti_machine *machine, tutti_effort effort,
-                              uint64_t tile_bytes, uint64_t buffer_bytes)
+/* The cache holds less and less of the buffers, and from twice its size none. */
+uint64_t tutti_time_of_memory(tutti_operator op, int ranks, uint64_t block_bytes)
 {
-    (void)machine;
-    (void)buffer_bytes;
-    return effort.fixed + tutti_scaled(effort.per_gib, tile_bytes, 1 << 30);
+    const tutti_traits *traits = &tutti_operators[op];
+    const int inputs = op == TUTTI_BROADCAST ? 0 : tutti_block_count(traits, ranks, TUTTI_INPUT);
+    const int blocks = inputs + tutti_block_count(traits, ranks, TUTTI_OUTPUT);
+    const uint64_t bytes = tutti_scaled(block_bytes, (uint64_t)blocks, 1);
+
+    if (bytes <= CACHE_BYTES)
+        return 0;
+    return tutti_scaled(TUTTI_MIN(bytes, 2 * (bytes - CACHE_BYTES)), FETCH, 1024);
 }
 
 uint64_t tutti_time_of_signal(const tutti_machine *machine)

@@ -39,9 +39,8 @@ static inline bool tutti_can_lend(const tutti_tariff *tariff, const tutti_plan *
 tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutti_plan *plan,
                               tutti_way way, tutti_step_effort *steps);
 
-/* For a pass over `tile_bytes` of each block, in a call whose two buffers have `buffer_bytes`. */
-uint64_t tutti_time_of_effort(const tutti_machine *machine, tutti_effort effort,
-                              uint64_t tile_bytes, uint64_t buffer_bytes);
+/* What a call takes longer because its buffers do not fit in the cache, whatever runs it. */
+uint64_t tutti_time_of_memory(tutti_operator op, int ranks, uint64_t block_bytes);
 
 /* Until a peer that waits acts on a message, besides the latency of the link. */
 uint64_t tutti_time_of_signal(const tutti_machine *machine);

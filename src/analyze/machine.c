@@ -4,14 +4,14 @@
  * releasing the one that it gets in return. */
 static const tutti_tariff shared_memory = {.sending = 80000, .writing = 15000, .reading = 25000};
 
-/* Measured over the loopback interface: 6 us a message, and 3.5 GB/s. */
+/* Measured over the loopback interface: 8 us a message, and 3 GB/s. */
 static const tutti_tariff loopback = {
     .is_network = true,
     .latency = 1000000,
-    .sending = 3000000,
+    .sending = 5000000,
     .receiving = 2000000,
-    .writing = 160000,
-    .reading = 130000,
+    .writing = 190000,
+    .reading = 150000,
 };
 
 /* Assumed: 25 Gbit/s between the hosts of a pod. Each further layer is as far again. */

@@ -203,18 +203,28 @@ static tutti_plan plan_by_chores(const sorter *s, tutti_task *tasks)
     return plan;
 }
 
-static uint64_t bytes_of_buffers(const sorter *s)
+/* Main memory holds up the chores in proportion to the bytes that they move. */
+static void set_times(const sorter *s, const tutti_step_effort *efforts, uint64_t tile)
 {
-    const tutti_traits *traits = &tutti_operators[s->call->executor->algorithm->op];
-    const int blocks = tutti_block_count(traits, s->machine->ranks, TUTTI_INPUT) +
-                       tutti_block_count(traits, s->machine->ranks, TUTTI_OUTPUT);
+    const tutti_sim_call *call = s->call;
+    const uint64_t of_call = tutti_time_of_memory(call->executor->algorithm->op, s->machine->ranks,
+                                                  call->count * call->type->bytes);
+    const uint64_t of_pass = of_call ? tutti_scaled(of_call, tile, call->count) : 0;
+    uint64_t all = 1;
 
-    return (uint64_t)blocks * s->call->count * s->call->type->bytes;
+    for (size_t i = 0; i < s->chores->list.count; i++)
+        all += efforts[i].sending.per_gib + efforts[i].rest.per_gib;
+    for (size_t i = 0; i < s->chores->list.count; i++) {
+        const uint64_t per_gib = efforts[i].sending.per_gib + efforts[i].rest.per_gib;
+
+        s->chores->list.at[i].time = efforts[i].sending.fixed + efforts[i].rest.fixed +
+                                     tutti_scaled(per_gib, tile * call->type->bytes, 1 << 30) +
+                                     tutti_scaled(of_pass, per_gib, all);
+    }
 }
 
 static tutti_status time_chores(const sorter *s, uint64_t tile)
 {
-    const uint64_t tile_bytes = tile * s->call->type->bytes, buffers = bytes_of_buffers(s);
     tutti_task *tasks = malloc((s->plan->tasks.count + 1) * sizeof *tasks);
     tutti_step_effort *efforts = malloc((s->chores->list.count + 1) * sizeof *efforts);
     tutti_status status = tasks && efforts ? TUTTI_OK : tutti_fail_memory("a simulation");
@@ -223,10 +233,8 @@ static tutti_status time_chores(const sorter *s, uint64_t tile)
         const tutti_plan plan = plan_by_chores(s, tasks);
         status = tutti_weigh_plan(s->machine, s->rank, &plan, way_of(s->call), efforts);
     }
-    for (size_t i = 0; status == TUTTI_OK && i < s->chores->list.count; i++)
-        s->chores->list.at[i].time =
-            tutti_time_of_effort(s->machine, efforts[i].sending, tile_bytes, buffers) +
-            tutti_time_of_effort(s->machine, efforts[i].rest, tile_bytes, buffers);
+    if (status == TUTTI_OK)
+        set_times(s, efforts, tile);
     free(efforts);
     free(tasks);
     return status;

@@ -24,6 +24,7 @@ src_cli_libinsider_la_SOURCES = \
 	%D%/study.c %D%/study.h \
 	%D%/subject.c %D%/subject.h \
 	%D%/tournament.c %D%/tournament.h \
+	%D%/tune_links.c %D%/tune_links.h \
 	%D%/units.c %D%/units.h
 INSIDER_LIBS = %D%/libinsider.la $(TOOL_LIBS)
 
@@ -48,7 +49,6 @@ bin_tutti_SOURCES = \
 	%D%/survey.c %D%/survey.h \
 	%D%/replacement.c %D%/replacement.h \
 	%D%/tune.c \
-	%D%/tune_links.c %D%/tune_links.h \
 	%D%/tune_rules.c %D%/tune_rules.h \
 	%D%/tuning_file.c %D%/tuning_file.h \
 	%D%/run.c

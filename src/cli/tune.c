@@ -4,7 +4,6 @@
 #include "cli/launch.h"
 #include "cli/study.h"
 #include "cli/tournament.h"
-#include "cli/tune_links.h"
 #include "cli/tune_rules.h"
 
 #include <err.h>
@@ -32,8 +31,6 @@ static const char usage[] =
     "  mpirun -n 64 tutti tune allreduce allgather\n";
 
 enum { DEFAULT_RANKS = 2, MOST_SECONDS = 86400 };
-
-static const double share_of_links = 0.04; /* in the time */
 
 typedef struct options {
     int ranks; /* 0 if not given */
@@ -154,7 +151,6 @@ static int run_rank(const options *o)
 {
     const cli_member job = join(o);
     const bool is_first = job.rank == 0;
-    tutti_machine fitted = cli_comm_of(&job)->selector.machine;
     cli_progress progress = {0};
 
     if (cli_combine(&job, is_first && !cli_tuning_can_write(o->output), HCCL_REDUCE_MAX) > 0) {
@@ -163,9 +159,10 @@ static int run_rank(const options *o)
     }
     if (is_first)
         cli_progress_show(&progress, 0, "links");
-    tune_links(&job, o->seconds * share_of_links, &fitted);
-    const tune_findings found = tune_rules(&job, &o->request, o->seconds * (1 - share_of_links),
-                                           is_first ? &progress : NULL);
+    tune_links *links = tune_links_open(&job);
+    const tune_findings found =
+        tune_rules(&job, &o->request, o->seconds, links, is_first ? &progress : NULL);
+    tutti_machine fitted = tune_links_close(links);
     if (is_first)
         cli_progress_show(&progress, 1, "done");
 

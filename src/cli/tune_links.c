@@ -3,7 +3,9 @@
 #include "analyze/sim.h"
 #include "cli/tournament.h"
 
+#include <err.h>
 #include <math.h>
+#include <stdlib.h>
 
 /* The first is a stream of messages one way. The next are small calls, and the rest large ones. */
 static const struct {
@@ -16,35 +18,32 @@ static const struct {
 };
 
 enum { STREAM, SMALL, LARGE = 4, CALLS = TUTTI_COUNT(calls) };
-enum { HALVINGS = 24, LEAST_ROUNDS = 3 };
+enum { HALVINGS = 24 };
+
+/* Rank 0 and a peer. Only those two have its communicator. */
+typedef struct pair {
+    cli_member member;
+    cli_workload works[CALLS];
+    cli_runner runners[CALLS];
+    tutti_sim_call calls[CALLS];
+    double seconds[CALLS][TUNE_MOST_SITTINGS];
+} pair;
+
+struct tune_links {
+    const cli_member *job;
+    int layers, sittings;
+    pair pairs[TUTTI_MOST_NET_LAYERS];
+};
 
 /* What two ranks have measured, and the machine that is to match it. */
 typedef struct fit {
     tutti_machine machine;
     tutti_tariff *tariff; /* of their link */
-    tutti_sim_call calls[CALLS];
+    const tutti_sim_call *calls;
     double seconds[CALLS];
 } fit;
 
-static void measure(const cli_member *pair, double seconds, fit *f)
-{
-    cli_workload works[CALLS];
-    cli_runner runners[CALLS];
-
-    for (int i = 0; i < CALLS; i++) {
-        works[i] = cli_workload_open(
-            pair, (cli_shape){cli_operator_of(calls[i].op), cli_types, .bytes = calls[i].bytes});
-        cli_workload_fill(&works[i]);
-        runners[i] = (cli_runner){&works[i], .forced = ""};
-        cli_warm_up(&runners[i]);
-        f->calls[i] = cli_sim_call_of(&works[i]);
-    }
-    cli_time_in_turn(runners, CALLS, LEAST_ROUNDS, seconds);
-    for (int i = 0; i < CALLS; i++) {
-        f->seconds[i] = cli_time_of(&runners[i]);
-        cli_workload_close(&works[i]);
-    }
-}
+/* ---- Fitting ---- */
 
 /* Whether the simulator overrates those calls, in the geometric mean. */
 static bool is_too_slow(const fit *f, int from, int to)
@@ -107,19 +106,22 @@ static void fit_bytes(fit *f)
 }
 
 /* The machine of a pair has its link at layer 0 or 1, and here a CPU for each if the job has. */
-static tutti_tariff fit_pair(const cli_member *pair, int cpus, double seconds)
+static tutti_tariff fit_pair(pair *p, int sittings, int cpus)
 {
-    fit f = {.machine = cli_comm_of(pair)->selector.machine};
+    fit f = {.machine = cli_comm_of(&p->member)->selector.machine, .calls = p->calls};
 
     f.machine.cpus = TUTTI_MIN(cpus, 2);
     f.tariff = &f.machine.tariffs[tutti_outermost_layer(&f.machine)];
-    measure(pair, seconds, &f);
+    for (int i = 0; i < CALLS; i++)
+        f.seconds[i] = cli_median(p->seconds[i], (size_t)sittings);
     for (int round = 0; round < 2; round++) { /* as each fit bears a little on the other */
         fit_bytes(&f);
         fit_messages(&f);
     }
     return *f.tariff;
 }
+
+/* ---- Measuring ---- */
 
 /* The last, as it is the least likely to share rank 0's core. 0 if there is none. */
 static int peer_at(const tutti_machine *machine, int layer)
@@ -144,18 +146,73 @@ static cli_member pair_up(const cli_member *job, int peer)
     return cli_member_open(comm);
 }
 
-void tune_links(const cli_member *job, double seconds, tutti_machine *machine)
+static void open_calls(pair *p)
 {
-    const int layers = tutti_outermost_layer(machine) + 1;
+    for (int i = 0; i < CALLS; i++) {
+        const cli_shape shape = {cli_operator_of(calls[i].op), cli_types, .bytes = calls[i].bytes};
 
-    for (int layer = 0; layer < layers; layer++) {
+        p->works[i] = cli_workload_open(&p->member, shape);
+        cli_workload_fill(&p->works[i]);
+        p->runners[i] = (cli_runner){&p->works[i], .forced = ""};
+        cli_warm_up(&p->runners[i]);
+        p->calls[i] = cli_sim_call_of(&p->works[i]);
+    }
+}
+
+tune_links *tune_links_open(const cli_member *job)
+{
+    const tutti_machine *machine = &cli_comm_of(job)->selector.machine;
+    tune_links *links = calloc(1, sizeof *links);
+
+    if (!links)
+        err(EXIT_FAILURE, "cannot time the links");
+    links->job = job;
+    links->layers = tutti_outermost_layer(machine) + 1;
+    for (int layer = 0; layer < links->layers; layer++) {
         const int peer = peer_at(machine, layer);
 
         if (peer && (job->rank == 0 || job->rank == peer)) {
-            const cli_member pair = pair_up(job, peer);
-            machine->tariffs[layer] = fit_pair(&pair, machine->cpus, seconds / layers);
-            cli_member_close(&pair);
+            links->pairs[layer].member = pair_up(job, peer);
+            open_calls(&links->pairs[layer]);
         }
         cli_barrier(job);
     }
+    return links;
+}
+
+static void sit(pair *p, int sitting, double seconds)
+{
+    cli_time_in_turn(p->runners, CALLS, 1, seconds);
+    for (int i = 0; i < CALLS; i++) {
+        p->seconds[i][sitting] = cli_time_of(&p->runners[i]);
+        p->runners[i].batches = 0;
+    }
+}
+
+void tune_links_sit(tune_links *links, double seconds)
+{
+    for (int layer = 0; layer < links->layers; layer++) {
+        if (links->pairs[layer].member.comm)
+            sit(&links->pairs[layer], links->sittings, seconds / links->layers);
+        cli_barrier(links->job);
+    }
+    links->sittings++;
+}
+
+tutti_machine tune_links_close(tune_links *links)
+{
+    tutti_machine machine = cli_comm_of(links->job)->selector.machine;
+
+    for (int layer = 0; layer < links->layers; layer++) {
+        pair *p = &links->pairs[layer];
+        if (!p->member.comm)
+            continue;
+
+        machine.tariffs[layer] = fit_pair(p, links->sittings, machine.cpus);
+        for (int i = 0; i < CALLS; i++)
+            cli_workload_close(&p->works[i]);
+        cli_member_close(&p->member);
+    }
+    free(links);
+    return machine;
 }

@@ -16,6 +16,8 @@ enum { LEAST_ENTRANTS = 3, MOST_ENTRANTS = 12, BATCHES_FOR_ENTRANT = 4 };
 /* A winner replaces the cost model's choice only if it is this much faster when timed again. */
 static const double least_gain = 1.02;
 
+static const double share_of_links = 0.04; /* in the time */
+
 typedef struct cell {
     tutti_operator op;
     size_t bytes;
@@ -206,12 +208,13 @@ static void show(cli_progress *progress, double done, const cell *c)
 }
 
 tune_findings tune_rules(const cli_member *job, const tune_request *request, double seconds,
-                         cli_progress *progress)
+                         tune_links *links, cli_progress *progress)
 {
     const double end = cli_now() + seconds;
     tuner t = {job, .request = request};
     cell_list cells = {0};
     double weight = 0, done = 0;
+    int sittings = 0;
 
     for (int op = 0; op < TUTTI_OPERATORS; op++)
         if (request->operators[op])
@@ -223,9 +226,11 @@ tune_findings tune_rules(const cli_member *job, const tune_request *request, dou
         weight += weight_of(c);
 
     for (const cell *c = cells.at; c < cells.at + cells.count; done += weight_of(c++)) {
-        const double left = seconds_until(&t, end);
-
         show(progress, done / weight, c);
+        for (; sittings < TUNE_MOST_SITTINGS * (done + weight_of(c)) / weight - 0.5; sittings++)
+            tune_links_sit(links, seconds * share_of_links / TUNE_MOST_SITTINGS);
+
+        const double left = seconds_until(&t, end);
         if (has_time_for(&t, c, left))
             measure(&t, c, cli_now() + left * weight_of(c) / (weight - done));
         else

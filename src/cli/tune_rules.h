@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "cli/progress.h"
+#include "cli/tune_links.h"
 #include "cli/tuning_file.h"
 #include "cli/workload.h"
 #include "plan/operator.h"
@@ -22,8 +23,9 @@ typedef struct tune_findings {
     double log_gain;    /* the sum, over the cells, of the logarithm of the speed-up */
 } tune_findings;
 
-/* All ranks call this, and find the same. `progress` may be NULL. The caller frees the rules. */
+/* All ranks call this, and find the same. The links get their sittings in between. `progress` may
+ * be NULL. The caller frees the rules. */
 tune_findings tune_rules(const cli_member *job, const tune_request *request, double seconds,
-                         cli_progress *progress);
+                         tune_links *links, cli_progress *progress);
 
 #endif

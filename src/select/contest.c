@@ -30,8 +30,8 @@ static tutti_status open_bid(tutti_contest *contest, const tutti_plugin *plugin,
     if (status != TUTTI_OK || bid->obstacle)
         return status;
     status = tutti_candidate_sketch(bid->candidate, contest->machine);
-    bid->estimate =
-        tutti_least_cost(&bid->candidate->sketch, contest->machine, contest->question.block_bytes);
+    bid->estimate = tutti_least_cost(algorithm->op, &bid->candidate->sketch, contest->machine,
+                                     contest->question.block_bytes);
     return status;
 }
 

@@ -134,7 +134,7 @@ static bool bound_holds(const tutti_executor *executor, const tutti_machine *mac
     require(tutti_profile_make(executor->algorithm, machine, 0, &profile));
     const uint64_t tile = tutti_tile_bytes(&profile, machine, 0);
     for (uint64_t bytes = 1; bytes < UINT64_C(1) << 40; bytes *= 32)
-        if (tutti_least_cost(&sketch, machine, bytes) >
+        if (tutti_least_cost(executor->algorithm->op, &sketch, machine, bytes) >
             tutti_cost(executor, &profile, machine, tile, bytes).total)
             return false;
     return true;
