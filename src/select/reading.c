@@ -121,11 +121,14 @@ void tutti_visit_parts(const tutti_registry *registry, void (*visit)(void *, con
  *
  * One part may start another, as Mesh does Mesh2D, so every reading is tried. Each function takes
  * the draft so far by value, and returns whether the rest of the word completes it.
+ *
+ * A word is first taken literally. So a stranger's RingDetour is itself, and no spelling of Ring.
  */
 
 typedef struct reader {
     const tutti_registry *registry;
     tutti_name *result;
+    bool is_literal;
     size_t unread; /* the fewest letters that any reading has left */
 } reader;
 
@@ -134,6 +137,13 @@ typedef struct draft {
     bool has_manner;
     unsigned marks; /* of the latest family */
 } draft;
+
+static const char *after(const reader *r, const char *text, const char *part)
+{
+    if (!r->is_literal)
+        return tutti_after(text, part);
+    return strncasecmp(text, part, strlen(part)) == 0 ? text + strlen(part) : NULL;
+}
 
 static const tutti_plugin *family_named(const tutti_registry *registry, const char *name)
 {
@@ -185,7 +195,7 @@ static bool finish(reader *r, draft d)
 
 static bool read_on(reader *r, draft d, const char *text);
 
-static bool read_variant(reader *r, draft d, const tutti_plugin *family, const char *text)
+static bool read_after_family(reader *r, draft d, const tutti_plugin *family, const char *text)
 {
     tutti_pattern *pattern = &d.name.pattern;
     const int most = pattern->form == TUTTI_COMPOSED ? tutti_most_levels(pattern->manner) : 1;
@@ -197,7 +207,7 @@ static bool read_variant(reader *r, draft d, const tutti_plugin *family, const c
     slot->family = family;
     for (size_t i = 0; i < family->algorithms.count; i++) {
         slot->variant = family->algorithms.at[i].variant;
-        if (*slot->variant && read_on(r, d, tutti_after(text, slot->variant)))
+        if (*slot->variant && read_on(r, d, after(r, text, slot->variant)))
             return true;
     }
     slot->variant = NULL;
@@ -206,8 +216,10 @@ static bool read_variant(reader *r, draft d, const tutti_plugin *family, const c
 
 static bool read_alias(reader *r, draft d, const struct alias *a, const char *rest)
 {
+    if (r->is_literal && a->marks != DIRECT)
+        return false;
     if (a->role == FAMILY)
-        return read_variant(r, d, family_named(r->registry, a->meaning), rest);
+        return read_after_family(r, d, family_named(r->registry, a->meaning), rest);
     d.marks |= a->marks;
     return a->role == SUFFIX && d.name.pattern.count > 0 && read_on(r, d, rest);
 }
@@ -221,13 +233,13 @@ static bool read_on(reader *r, draft d, const char *text)
     if (!*text)
         return finish(r, d);
 
-    for (size_t i = 0; i < r->registry->plugins.count; i++) {
+    for (size_t i = r->registry->plugins.count; i-- > 0;) { /* a name before those that start it */
         const tutti_plugin *family = r->registry->plugins.at[i];
-        if (read_variant(r, d, family, tutti_after(text, family->name)))
+        if (read_after_family(r, d, family, after(r, text, family->name)))
             return true;
     }
     for (const struct alias *a = aliases; a < aliases_end; a++) {
-        const char *rest = tutti_after(text, a->word);
+        const char *rest = after(r, text, a->word);
         if (rest && read_alias(r, d, a, rest))
             return true;
     }
@@ -239,13 +251,13 @@ static bool read_manner(reader *r, draft d, const char *text)
     if (read_on(r, d, text))
         return true;
     d.has_manner = true;
-    if (read_on(r, d, tutti_after(text, "Sole")))
+    if (read_on(r, d, after(r, text, "Sole")))
         return true;
 
     d.name.pattern.form = TUTTI_COMPOSED;
     for (int manner = 0; manner < TUTTI_MANNERS; manner++) {
         d.name.pattern.manner = (tutti_manner)manner;
-        if (read_on(r, d, tutti_after(text, tutti_manner_names[manner])))
+        if (read_on(r, d, after(r, text, tutti_manner_names[manner])))
             return true;
     }
     return false;
@@ -278,13 +290,25 @@ static bool read_operator(reader *r, draft d, const char *text)
 {
     r->unread = TUTTI_MIN(r->unread, strlen(text));
     for (d.name.op = 0; d.name.op < TUTTI_OPERATORS; d.name.op++) {
-        const char *rest = tutti_after(text, tutti_operators[d.name.op].name);
+        const char *rest = after(r, text, tutti_operators[d.name.op].name);
         if (rest && read_tail(r, d, rest))
             return true;
     }
     for (size_t i = 0; i < TUTTI_COUNT(transfers); i++) {
-        const char *rest = tutti_after(text, transfers[i]);
+        const char *rest = after(r, text, transfers[i]);
         if (rest && read_transfer(r, d, rest))
+            return true;
+    }
+    return false;
+}
+
+static bool read_word(reader *r, const char *word)
+{
+    if (read_manner(r, (draft){.name.op = TUTTI_ANY_OPERATOR}, word))
+        return true;
+    for (size_t i = 0; i < TUTTI_COUNT(engines); i++) {
+        const char *rest = after(r, word, engines[i].word);
+        if (rest && read_operator(r, (draft){.name.pattern.engine = engines[i].mode}, rest))
             return true;
     }
     return false;
@@ -293,16 +317,10 @@ static bool read_operator(reader *r, draft d, const char *text)
 bool tutti_read_name(const tutti_registry *registry, const char *word, tutti_name *name,
                      size_t *understood)
 {
-    const size_t length = strlen(word);
-    const tutti_plugin *family = family_named(registry, word); /* before any looser reading */
-    reader r = {registry, name, length};
+    reader literal = {registry, name, .is_literal = true};
+    reader loose = {registry, name, .unread = strlen(word)};
+    const bool is_read = read_word(&literal, word) || read_word(&loose, word);
 
-    *name = (tutti_name){{.count = 1, .slots = {{family}}}, TUTTI_ANY_OPERATOR};
-    bool is_read = family || read_manner(&r, (draft){.name.op = TUTTI_ANY_OPERATOR}, word);
-    for (size_t i = 0; !is_read && i < TUTTI_COUNT(engines); i++) {
-        const char *rest = tutti_after(word, engines[i].word);
-        is_read = rest && read_operator(&r, (draft){.name.pattern.engine = engines[i].mode}, rest);
-    }
-    *understood = length - r.unread;
+    *understood = strlen(word) - loose.unread;
     return is_read;
 }

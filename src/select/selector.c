@@ -131,7 +131,7 @@ static void note_idleness(tutti_selector *selector, tutti_question question, con
                           const char *reason)
 {
     snprintf(fallback_for(selector, question), FALLBACK_BYTES, "%s", reason);
-    tutti_warn_once("%.*s was forced, but has no effect where %s; the choice is automatic there",
+    tutti_warn_once("%.*s was forced, but has no effect, as %s; the choice is automatic instead",
                     TUTTI_MIN(rule->to - rule->from, MOST_QUOTED),
                     selector->forced.text + rule->from, reason);
 }

@@ -5,10 +5,14 @@ tests_fuzz_libreplay_la_SOURCES = %D%/replay.c %D%/target.h
 FUZZ_ENGINE =
 FUZZ_LIBS = $(FUZZ_ENGINE) %D%/libreplay.la $(UNIT_LIBS)
 
-FUZZ_TARGETS = %D%/table %D%/handshake %D%/meeting %D%/frames
+FUZZ_TARGETS = %D%/algconfig %D%/table %D%/handshake %D%/meeting %D%/frames
 check_PROGRAMS += $(FUZZ_TARGETS)
 TESTS += $(FUZZ_TARGETS)
 EXTRA_DIST += %D%/run.sh
+
+tests_fuzz_algconfig_LDADD = $(FUZZ_LIBS)
+tests_fuzz_algconfig_LDFLAGS = $(TEST_LINK)
+EXTRA_DIST += %D%/algconfig_corpus %D%/algconfig.dict
 
 tests_fuzz_table_LDADD = $(FUZZ_LIBS)
 tests_fuzz_table_LDFLAGS = $(TEST_LINK)
