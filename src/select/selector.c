@@ -53,16 +53,16 @@ static void enter_proposal(tutti_selector *selector, tutti_contest *contest)
         contest->status = status;
 }
 
-static tutti_status choose_freely(tutti_selector *selector, tutti_contest contest,
+static tutti_status choose_freely(tutti_selector *selector, tutti_contest *contest,
                                   tutti_choice *choice)
 {
-    contest.is_flat = selector->machine.topology.layers <= 1;
-    contest.adviser = &selector->adviser;
+    contest->is_flat = selector->machine.topology.layers <= 1;
+    contest->adviser = &selector->adviser;
     for (size_t i = 0; i < selector->registry.plugins.count; i++)
-        tutti_contest_enter(&contest, selector->registry.plugins.at[i]);
-    tutti_nominate(&contest, &selector->registry, &selector->heats);
-    enter_proposal(selector, &contest);
-    return tutti_contest_decide(&contest, choice);
+        tutti_contest_enter(contest, selector->registry.plugins.at[i]);
+    tutti_nominate(contest, &selector->registry, &selector->heats);
+    enter_proposal(selector, contest);
+    return tutti_contest_decide(contest, choice);
 }
 
 static const char *objection_of_pattern(const void *pattern, const tutti_executor *executor)
@@ -177,7 +177,7 @@ static tutti_status follow(tutti_selector *selector, const tutti_rule *rule, tut
     if (rule->excludes) {
         contest.objection = objection_of_exclusions;
         contest.context = &selector->forced;
-        status = choose_freely(selector, contest, choice);
+        status = choose_freely(selector, &contest, choice);
     } else {
         status = choose_within(selector, &pattern, &contest, choice);
     }
@@ -217,7 +217,7 @@ tutti_status tutti_selector_rank(tutti_selector *selector, tutti_question questi
 
     question.block_bytes = tutti_least_of_class(tutti_size_class(question.block_bytes));
     const tutti_saved_message saved = tutti_message_save();
-    const tutti_contest contest = {
+    tutti_contest contest = {
         .machine = &selector->machine,
         .ledger = &selector->ledger,
         .question = question,
@@ -228,7 +228,7 @@ tutti_status tutti_selector_rank(tutti_selector *selector, tutti_question questi
     tutti_status status = choose_as_forced(selector, contest, &choice);
 
     if (status == TUTTI_OK && !choice.executor)
-        status = choose_freely(selector, contest, &choice);
+        status = choose_freely(selector, &contest, &choice);
     if (status != TUTTI_OK)
         return status;
     if (!choice.executor)

@@ -7,7 +7,7 @@
 enum { TRIALS = 400 };
 
 #define ONE_OF(...) \
-    ((const char *[]){__VA_ARGS__})[draw(TUTTI_COUNT(((const char *[]){__VA_ARGS__})))]
+    ((const char *[]){__VA_ARGS__})[pick(TUTTI_COUNT(((const char *[]){__VA_ARGS__})))]
 
 typedef struct text {
     char at[HCCL_COMM_ALGO_MAX_LENGTH];
@@ -17,7 +17,7 @@ static tutti_registry families;
 static tutti_selector selectors[4];
 static uint64_t dice;
 
-static size_t draw(size_t below)
+static size_t pick(size_t below)
 {
     return draw_below(&dice, below);
 }
@@ -32,27 +32,27 @@ static void add(text *t, const char *part)
 
 static const tutti_plugin *draw_family(void)
 {
-    return families.plugins.at[draw(families.plugins.count)];
+    return families.plugins.at[pick(families.plugins.count)];
 }
 
 static void add_item(text *t)
 {
-    const bool is_negated = draw(4) == 0;
+    const bool is_negated = pick(4) == 0;
 
     add(t, ONE_OF("", "", "", "level0=", "level1=", "level2="));
     add(t, is_negated ? "not(" : "");
-    add(t, draw(3) ? draw_family()->name : ONE_OF("mesh", "nhr", "meshchunk", "meshoneshot"));
+    add(t, pick(3) ? draw_family()->name : ONE_OF("mesh", "nhr", "meshchunk", "meshoneshot"));
     add(t, is_negated ? ")" : "");
 }
 
 static void add_unit(text *t)
 {
-    if (draw(3) == 0) {
+    if (pick(3) == 0) {
         add(t, draw_family()->name);
         return;
     }
     add(t, ONE_OF("sole{", "sequence{", "parallel{", "pipeline{", "concur{", "strictordered{"));
-    for (size_t items = draw(4); items > 0; items--) {
+    for (size_t items = pick(4); items > 0; items--) {
         add_item(t);
         add(t, items > 1 ? "," : "");
     }
@@ -63,11 +63,11 @@ static text draw_rules(void)
 {
     text t = {""};
 
-    for (size_t rules = 1 + draw(3); rules > 0; rules--) {
-        const bool excludes = draw(4) == 0;
+    for (size_t rules = 1 + pick(3); rules > 0; rules--) {
+        const bool excludes = pick(4) == 0;
 
-        if (draw(2)) {
-            add(&t, tutti_operators[draw(TUTTI_OPERATORS)].name);
+        if (pick(2)) {
+            add(&t, tutti_operators[pick(TUTTI_OPERATORS)].name);
             add(&t, ":");
         }
         add(&t, excludes ? "not(" : "");
@@ -84,9 +84,9 @@ static text draw_levels(void)
     text t = {""};
 
     add(&t, ONE_OF("", "", "others=", "allreduce=", "reduce=level1:NB/alltoall="));
-    for (size_t first = draw(4), left = 1 + draw(4); left > 0; left--) {
+    for (size_t first = pick(4), left = 1 + pick(4); left > 0; left--) {
         add(&t, levels[(first + left) % 4]);
-        add(&t, draw(4) ? draw_family()->name : "NA");
+        add(&t, pick(4) ? draw_family()->name : "NA");
         add(&t, left > 1 ? ";" : "");
     }
     return t;
@@ -94,17 +94,17 @@ static text draw_levels(void)
 
 static text draw_setting(void)
 {
-    return draw(2) ? draw_rules() : draw_levels();
+    return pick(2) ? draw_rules() : draw_levels();
 }
 
 static tutti_question draw_question(void)
 {
-    return (tutti_question){(tutti_operator)draw(TUTTI_OPERATORS), .block_bytes = 8 << draw(20)};
+    return (tutti_question){(tutti_operator)pick(TUTTI_OPERATORS), .block_bytes = 8 << pick(20)};
 }
 
 static tutti_selector *draw_selector(void)
 {
-    return &selectors[draw(TUTTI_COUNT(selectors))];
+    return &selectors[pick(TUTTI_COUNT(selectors))];
 }
 
 /* ---- Laws ---- */
@@ -117,7 +117,7 @@ static bool ignores_case_and_blanks(const text *t)
         const bool is_sign = strchr(";,:=/{}()", *c) != NULL;
 
         add(&other, is_sign ? ONE_OF("", " ", "\t") : "");
-        add(&other, (char[]){(char)(draw(2) ? toupper(*c) : tolower(*c)), '\0'});
+        add(&other, (char[]){(char)(pick(2) ? toupper(*c) : tolower(*c)), '\0'});
         add(&other, is_sign ? ONE_OF("", "  ", "\r\n") : "");
     }
     return hash_of(&families, other.at) == hash_of(&families, t->at);
@@ -125,7 +125,7 @@ static bool ignores_case_and_blanks(const text *t)
 
 static bool blames_a_stray_byte(const text *t)
 {
-    const size_t at = draw(strlen(t->at) + 1);
+    const size_t at = pick(strlen(t->at) + 1);
     text damaged = *t;
     tutti_algconfig config;
 
@@ -155,7 +155,7 @@ static bool can_be_forced_again(const text *t)
 static bool lets_the_last_rule_win(const text *t)
 {
     const tutti_plugin *family = draw_family();
-    const tutti_executor *last = &family->executors.at[draw(family->executors.count)];
+    const tutti_executor *last = &family->executors.at[pick(family->executors.count)];
     const tutti_question question = {last->algorithm->op, .block_bytes = 1024};
     text both = *t;
 
