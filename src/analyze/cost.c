@@ -87,7 +87,8 @@ tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *p
     const uint64_t steps = is_crowded(machine)
                                ? tutti_scaled(profile->waits, signal, TUTTI_ONE_WAIT)
                                : profile->steps * signal;
-    const uint64_t receipt = executor->direct && profile->loans ? 2 * signal : 0;
+    const uint64_t receipt =
+        executor->direct && profile->loans ? 2 * (signal + machine->tariffs[0].latency) : 0;
     tutti_estimate e = time_of_work(&c, profile, machine);
 
     e.waiting = tutti_scaled(steps + profile->network.latency, c.passes, 1) + receipt;

@@ -5,7 +5,7 @@
 
 /* Picoseconds, as measured between two cores of one package. Links have their own tariffs. */
 enum {
-    STEP = 150000,      /* for a flag to reach a peer */
+    STEP = 40000,       /* for a flag to reach the nearest of cores */
     SWITCH = 2500000,   /* to hand a CPU to another rank */
     TASK = 20000,       /* to interpret a task */
     READ_LOCAL = 10000, /* these are for each KiB */

@@ -2,7 +2,12 @@
 
 /* Measured between two cores of one package. A rank is charged at once for posting a packet and for
  * releasing the one that it gets in return. */
-static const tutti_tariff shared_memory = {.sending = 80000, .writing = 15000, .reading = 25000};
+static const tutti_tariff shared_memory = {
+    .latency = 110000,
+    .sending = 80000,
+    .writing = 15000,
+    .reading = 25000,
+};
 
 /* Measured over the loopback interface: 8 us a message, and 3 GB/s. */
 static const tutti_tariff loopback = {

@@ -7,7 +7,7 @@
 /* What it costs, in picoseconds, to use the links of one layer. */
 typedef struct tutti_tariff {
     bool is_network;
-    uint64_t latency;            /* of a step, beyond that between two cores */
+    uint64_t latency;            /* of a step, beyond that between the nearest of cores */
     uint64_t sending, receiving; /* of the CPU, for each message */
     uint64_t writing, reading;   /* of the CPU, for each KiB */
     uint64_t wire;               /* of a host's NIC, which its ranks share, for each KiB each way */
