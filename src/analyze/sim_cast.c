@@ -2,6 +2,7 @@
 
 #include "analyze/cost.h"
 #include "analyze/forecast.h"
+#include "plan/compose.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -11,7 +12,7 @@
 #define MOST_TASKS 3e8
 #define MOST_TRANSFERS 9e6
 
-enum { SAMPLES = 3, RANKS_FOR_A_THREAD = 64, MOST_THREADS = 16 };
+enum { SAMPLES = 3, BATCH = 32, MOST_THREADS = 16 };
 
 typedef struct bulk {
     double tasks, transfers;
@@ -53,22 +54,36 @@ static tutti_shape shape_of(const tutti_cast *cast, int rank)
     return tutti_shape_in(&machine->topology, rank, machine->ranks, cast->call->root);
 }
 
-static tutti_status make_role(const tutti_cast *cast, int rank, bulk *size)
+static tutti_status make_plan(const tutti_cast *cast, tutti_groundwork *groundwork, int rank,
+                              tutti_plan *plan)
 {
     const tutti_shape shape = shape_of(cast, rank);
+    tutti_script script;
+
+    tutti_status status =
+        tutti_script_write_on(groundwork, cast->call->executor->algorithm, &shape, &script);
+    if (status == TUTTI_OK)
+        status = tutti_plan_lower(&script, alias_of(cast->call, rank), plan);
+    tutti_script_free(&script);
+    return status;
+}
+
+static tutti_status make_role(const tutti_cast *cast, tutti_groundwork *groundwork, int rank,
+                              bulk *size)
+{
     const tutti_sim_call *call = cast->call;
     tutti_role *role = &cast->roles[rank];
     tutti_plan plan;
 
-    tutti_status status =
-        tutti_plan_make(call->executor->algorithm, &shape, alias_of(call, rank), &plan);
+    tutti_status status = make_plan(cast, groundwork, rank, &plan);
     if (status != TUTTI_OK)
         return status;
 
     status = tutti_chores_make(cast->machine, call, rank, &plan, cast->tile, &role->full);
     if (status == TUTTI_OK && cast->left_over)
         status = tutti_chores_make(cast->machine, call, rank, &plan, cast->left_over, &role->last);
-    *size = (bulk){(double)plan.tasks.count, (double)role->full.needs.count};
+    size->tasks += (double)plan.tasks.count;
+    size->transfers += (double)role->full.needs.count;
     role->steps = plan.steps;
     role->peers = plan.peers.at;
     role->peer_count = plan.peers.count;
@@ -138,17 +153,23 @@ typedef struct workshop {
     tutti_failure failure;
 } workshop;
 
+/* Ranks are taken in batches, as neighbours have the most in common. */
 static void *make_roles(void *argument)
 {
     workshop *w = argument;
+    const int ranks = w->cast->machine->ranks;
+    tutti_groundwork groundwork = {0};
 
     pthread_mutex_lock(&w->lock);
-    while (w->failure.status == TUTTI_OK && w->next_rank < w->cast->machine->ranks) {
-        const int rank = w->next_rank++;
+    while (w->failure.status == TUTTI_OK && w->next_rank < ranks) {
+        const int first = w->next_rank, end = TUTTI_MIN(first + BATCH, ranks);
+        tutti_status status = TUTTI_OK;
         bulk size = {0};
 
+        w->next_rank = end;
         pthread_mutex_unlock(&w->lock);
-        tutti_status status = make_role(w->cast, rank, &size);
+        for (int rank = first; status == TUTTI_OK && rank < end; rank++)
+            status = make_role(w->cast, &groundwork, rank, &size);
         pthread_mutex_lock(&w->lock);
 
         w->made = (bulk){w->made.tasks + size.tasks, w->made.transfers + size.transfers};
@@ -158,6 +179,7 @@ static void *make_roles(void *argument)
             tutti_failure_keep(&w->failure, status);
     }
     pthread_mutex_unlock(&w->lock);
+    tutti_groundwork_free(&groundwork);
     return NULL;
 }
 
@@ -166,7 +188,7 @@ static int count_threads(int ranks)
     cpu_set_t allowed;
     const int cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 
-    return TUTTI_MIN(TUTTI_MIN(cpus, MOST_THREADS), ranks / RANKS_FOR_A_THREAD);
+    return TUTTI_MIN(TUTTI_MIN(cpus, MOST_THREADS), ranks / BATCH);
 }
 
 /* This thread takes part, so helpers that cannot be started only cost time. */

@@ -8,6 +8,7 @@
 #include "select/tuning.h"
 
 #include <err.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <tutti/tutti.h>
 
@@ -98,6 +99,14 @@ static void simulate(const study *s, tutti_sim_call call, sim_report *report)
     sim_report_add(report, &call, &result);
 }
 
+/* Each rank's plan takes megabytes for a moment. To have the kernel supply them anew each time
+ * would cost a fifth of the run. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 int tutti_cli_sim(int argc, char **argv)
 {
     const sim_options options = sim_parse_options(argc, argv);
@@ -105,6 +114,7 @@ int tutti_cli_sim(int argc, char **argv)
     sim_report report = {&options, .machine = &s.selector.machine};
     uint64_t latest_count = 0;
 
+    keep_freed_memory();
     open_study(&s);
     if (options.trace && !cli_can_replace(options.trace))
         exit(EXIT_FAILURE);

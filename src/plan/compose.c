@@ -11,6 +11,7 @@ typedef struct stage {
     const tutti_algorithm *algorithm;
     int level;
     tutti_ref input, output;
+    tutti_stage_notes *notes;
 } stage;
 
 static tutti_division division_for(const tutti_script *script, const stage *s)
@@ -55,22 +56,32 @@ static tutti_status weave_strands(tutti_script *script, tutti_strand *strands, s
     return status;
 }
 
+/* The ranks of one child have the same place in their teams, and so the same schedule there. */
+static tutti_status write_for_team(const stage *s, const tutti_shape *shape)
+{
+    tutti_script *own = &s->notes->own;
+
+    if (own->shape.rank == shape->rank && own->shape.size == shape->size &&
+        own->shape.root == shape->root)
+        return TUTTI_OK;
+    tutti_script_free(own);
+    return tutti_script_write(s->algorithm, shape, own);
+}
+
 static tutti_status run_teams(tutti_script *script, const stage *s, const tutti_shape *shape,
                               const tutti_teams *teams)
 {
     tutti_strand strands[teams->count];
-    tutti_script own;
     bool is_lockstep = false;
 
-    tutti_status status = tutti_script_write(s->algorithm, shape, &own);
+    tutti_status status = write_for_team(s, shape);
     if (status == TUTTI_OK && teams->count > 1)
         status = tutti_find_lockstep(s->algorithm, *shape, &is_lockstep);
     for (size_t i = 0; i < teams->count; i++)
-        strands[i] =
-            (tutti_strand){&own, &teams->at[i], s->input, s->output, .first_layer = script->layers};
+        strands[i] = (tutti_strand){&s->notes->own, &teams->at[i], s->input, s->output,
+                                    .first_layer = script->layers};
     if (status == TUTTI_OK)
         status = weave_strands(script, strands, teams->count, is_lockstep);
-    tutti_script_free(&own);
     return status;
 }
 
@@ -99,12 +110,14 @@ static tutti_status take_part(tutti_script *script, const tutti_hierarchy *h, co
 static tutti_status run_stage(tutti_script *script, const tutti_hierarchy *h, const stage *s)
 {
     const int start = script->steps;
-    int steps;
+    tutti_stage_notes *notes = s->notes;
 
-    tutti_status status = count_steps(&h->tiers[s->level], s, &steps);
+    tutti_status status =
+        notes->has_steps ? TUTTI_OK : count_steps(&h->tiers[s->level], s, &notes->steps);
+    notes->has_steps = status == TUTTI_OK;
     if (status == TUTTI_OK)
         status = take_part(script, h, s);
-    script->steps = TUTTI_MAX(script->steps, start + steps);
+    script->steps = TUTTI_MAX(script->steps, start + notes->steps);
     return status;
 }
 
@@ -125,23 +138,34 @@ static int list_stages(const tutti_composition *c, stage *stages)
 }
 
 /* Each stage leaves its result in a layer of scratch, where the next finds its input. */
-static tutti_status write_sequence(const tutti_composition *c, tutti_script *script)
+static tutti_status write_sequence(const tutti_composition *c, tutti_groundwork *groundwork,
+                                   tutti_script *script)
 {
     stage stages[2 * TUTTI_MOST_LEVELS];
     const int count = list_stages(c, stages);
-    tutti_hierarchy h;
+    tutti_hierarchy *h = &groundwork->hierarchy;
 
-    tutti_status status = tutti_hierarchy_open(&h, &script->shape, c->level_count);
+    tutti_status status =
+        h->size ? TUTTI_OK : tutti_hierarchy_open(h, &script->shape, c->level_count);
+    if (status != TUTTI_OK)
+        tutti_hierarchy_close(h);
     if (status == TUTTI_OK && c->starts_late)
-        status = count_steps(&h.tiers[stages[0].level], &stages[0], &script->steps);
+        status = count_steps(&h->tiers[stages[0].level], &stages[0], &script->steps);
     for (int i = 0; status == TUTTI_OK && i < count; i++) {
         stages[i].input = i == 0 ? whole_input : stages[i - 1].output;
         stages[i].output =
             i == count - 1 ? whole_output : (tutti_ref){TUTTI_SCRATCH, script->layers++, 0};
-        status = run_stage(script, &h, &stages[i]);
+        stages[i].notes = &groundwork->stages[i];
+        status = run_stage(script, h, &stages[i]);
     }
-    tutti_hierarchy_close(&h);
     return status;
+}
+
+void tutti_groundwork_free(tutti_groundwork *groundwork)
+{
+    tutti_hierarchy_close(&groundwork->hierarchy);
+    for (size_t i = 0; i < TUTTI_COUNT(groundwork->stages); i++)
+        tutti_script_free(&groundwork->stages[i].own);
 }
 
 /* ---- Parallel, Concurrent and Pipelined ---- */
@@ -254,7 +278,8 @@ static tutti_status write_pipelined(const tutti_algorithm *algorithm, tutti_scri
     return run_lanes(script, lanes);
 }
 
-tutti_status tutti_compose(const tutti_algorithm *algorithm, tutti_script *script)
+tutti_status tutti_compose(const tutti_algorithm *algorithm, tutti_groundwork *groundwork,
+                           tutti_script *script)
 {
     switch (algorithm->composition->manner) {
     case TUTTI_PARALLEL:
@@ -264,6 +289,6 @@ tutti_status tutti_compose(const tutti_algorithm *algorithm, tutti_script *scrip
     case TUTTI_CONCURRENT:
         return write_concurrent(algorithm->composition, script);
     default:
-        return write_sequence(algorithm->composition, script);
+        return write_sequence(algorithm->composition, groundwork, script);
     }
 }

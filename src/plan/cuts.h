@@ -26,6 +26,23 @@ static inline int tutti_cuts_find(const tutti_cuts *cuts, uint32_t cut)
     return (int)low;
 }
 
+/* Schedules go through their blocks in strides, so the next place is mostly as far on as the last
+ * was. A walk starts zeroed. */
+typedef struct tutti_cuts_walk {
+    int place, stride;
+} tutti_cuts_walk;
+
+/* As tutti_cuts_find. */
+static inline int tutti_cuts_walk_to(const tutti_cuts *cuts, tutti_cuts_walk *walk, uint32_t cut)
+{
+    const int guess = walk->place + walk->stride;
+    const bool is_right = (size_t)guess < cuts->count && cuts->at[guess] == cut;
+    const int place = is_right ? guess : tutti_cuts_find(cuts, cut);
+
+    *walk = (tutti_cuts_walk){place, place - walk->place};
+    return place;
+}
+
 static inline bool tutti_cuts_add(tutti_cuts *cuts, uint32_t cut)
 {
     const size_t place = (size_t)tutti_cuts_find(cuts, cut), count = cuts->count;

@@ -43,9 +43,15 @@ static tutti_status out_of_memory(void)
 static bool add_cuts(tutti_flow *flow, const tutti_script *script)
 {
     bool added = tutti_cuts_init(&flow->cuts);
+    tutti_cuts_walk walk = {0};
 
-    for (size_t i = 0; added && i < script->verbs.count; i++)
-        added = tutti_cuts_add_span(&flow->cuts, script->verbs.at[i].span);
+    for (size_t i = 0; added && i < script->verbs.count; i++) {
+        const tutti_span span = script->verbs.at[i].span;
+        const uint32_t *near = &flow->cuts.at[tutti_cuts_walk_to(&flow->cuts, &walk, span.from)];
+
+        if (near[0] != span.from || near[1] != span.to)
+            added = tutti_cuts_add_span(&flow->cuts, span);
+    }
     return added;
 }
 
@@ -153,11 +159,13 @@ static tutti_status trace_atom(tracer *t, const tutti_verb *verb, int atom)
 static tutti_status trace_verbs(tracer *t)
 {
     const tutti_cuts *cuts = &t->flow->cuts;
+    tutti_cuts_walk walk = {0};
 
     for (size_t i = 0; i < t->script->verbs.count; i++) {
         const tutti_verb *verb = &t->script->verbs.at[i];
+        const int first = tutti_cuts_walk_to(cuts, &walk, verb->span.from);
 
-        for (int a = tutti_cuts_find(cuts, verb->span.from); cuts->at[a] < verb->span.to; a++) {
+        for (int a = first; cuts->at[a] < verb->span.to; a++) {
             const tutti_status status = trace_atom(t, verb, a);
             if (status != TUTTI_OK)
                 return status;

@@ -25,30 +25,33 @@ typedef struct builder {
     TUTTI_ARRAY(int) firsts; /* for each task, its first action */
 } builder;
 
-static tutti_operand source_for(const builder *b, int value, int step)
+/* Operands and tasks are written where they will stay. To copy one whose narrow members have just
+ * been stored stalls the CPU, and that took half the time of lowering. */
+static void set_source(const builder *b, int value, int step, tutti_operand *source)
 {
     if (value < 0) {
-        const int peer = TUTTI_PEER_OF(value);
-        return (tutti_operand){
-            .space = TUTTI_PEER, .index = peer, .after = b->peers[peer].received};
+        *source = (tutti_operand){.space = TUTTI_PEER};
+        source->index = TUTTI_PEER_OF(value);
+        source->after = b->peers[TUTTI_PEER_OF(value)].received;
+        return;
     }
-    tutti_operand source = b->flow->values.at[value].home;
     const int maker = b->values[value].maker;
     const bool is_fresh = maker != TUTTI_NO_TASK && b->plan->tasks.at[maker].step == step;
-    source.after = is_fresh ? maker : TUTTI_NO_TASK;
-    return source;
+    *source = b->flow->values.at[value].home;
+    source->after = is_fresh ? maker : TUTTI_NO_TASK;
 }
 
-static tutti_operand sink_for(const builder *b, int value, const tutti_operand *source)
+static void set_sink(const builder *b, int value, const tutti_operand *source, tutti_operand *sink)
 {
     if (value < 0) {
-        const int peer = TUTTI_PEER_OF(value);
-        return (tutti_operand){
-            .space = TUTTI_PEER, .wide = source->wide, .index = peer, .after = b->peers[peer].sent};
+        *sink = (tutti_operand){.space = TUTTI_PEER};
+        sink->wide = source->wide;
+        sink->index = TUTTI_PEER_OF(value);
+        sink->after = b->peers[TUTTI_PEER_OF(value)].sent;
+        return;
     }
-    tutti_operand sink = b->flow->values.at[value].home;
-    sink.after = TUTTI_NO_TASK;
-    return sink;
+    *sink = b->flow->values.at[value].home;
+    sink->after = TUTTI_NO_TASK;
 }
 
 static bool goes_on(const tutti_operand *before, const tutti_operand *now)
@@ -70,6 +73,7 @@ static bool continues(const tutti_plan *plan, const tutti_task *last, const tutt
     return true;
 }
 
+/* Takes in the task that has been written behind the last. */
 static bool append(builder *b, const tutti_task *task, int first_action)
 {
     tutti_plan *plan = b->plan;
@@ -84,7 +88,8 @@ static bool append(builder *b, const tutti_task *task, int first_action)
     }
     plan->sources.count += task->source_count;
     plan->most_sources = TUTTI_MAX(plan->most_sources, task->source_count);
-    return tutti_array_push(&plan->tasks, *task) && tutti_array_push(&b->firsts, first_action);
+    plan->tasks.count++;
+    return tutti_array_push(&b->firsts, first_action);
 }
 
 static bool add_action(builder *b, int number)
@@ -93,25 +98,26 @@ static bool add_action(builder *b, int number)
     const tutti_action *action = &flow->actions.at[number];
     tutti_plan *plan = b->plan;
 
-    if (!tutti_array_reserve(&plan->sources, plan->sources.count + action->source_count))
+    if (!tutti_array_reserve(&plan->sources, plan->sources.count + action->source_count) ||
+        !tutti_array_reserve(&plan->tasks, plan->tasks.count + 1))
         return false;
     tutti_operand *sources = &plan->sources.at[plan->sources.count];
     for (uint32_t i = 0; i < action->source_count; i++)
-        sources[i] = source_for(b, flow->sources.at[action->first_source + i], action->step);
+        set_source(b, flow->sources.at[action->first_source + i], action->step, &sources[i]);
 
-    const tutti_task task = {
+    tutti_task *task = &plan->tasks.at[plan->tasks.count];
+    *task = (tutti_task){
         .step = action->step,
         .block = action->block,
         .span = {flow->cuts.at[action->atom], flow->cuts.at[action->atom + 1]},
-        .sink = sink_for(b, action->result, sources),
         .first_source = (uint32_t)plan->sources.count,
         .source_count = action->source_count,
         .rider = TUTTI_NO_TASK,
     };
-    const size_t count = plan->tasks.count;
-    if (count && continues(plan, &plan->tasks.at[count - 1], &task))
-        plan->tasks.at[count - 1].span.to = task.span.to;
-    else if (!append(b, &task, number))
+    set_sink(b, action->result, sources, &task->sink);
+    if (plan->tasks.count && continues(plan, task - 1, task))
+        task[-1].span.to = task->span.to;
+    else if (!append(b, task, number))
         return false;
 
     if (action->result >= 0)

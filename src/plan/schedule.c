@@ -299,15 +299,15 @@ static void expand(writer *w, tutti_expand *function, tutti_operator op, half wh
     free(tables);
 }
 
-tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_shape *shape,
-                                tutti_script *script)
+tutti_status tutti_script_write_on(tutti_groundwork *groundwork, const tutti_algorithm *algorithm,
+                                   const tutti_shape *shape, tutti_script *script)
 {
     const tutti_traits *traits = &tutti_operators[algorithm->op];
     writer w = {.verbs = {assign, step, decline}, .script = script};
 
     *script = (tutti_script){.traits = traits, .shape = *shape};
     if (algorithm->composition) {
-        w.status = tutti_compose(algorithm, script);
+        w.status = tutti_compose(algorithm, groundwork, script);
     } else if (algorithm->then) {
         expand(&w, algorithm->expand, traits->reduces ? TUTTI_REDUCE_SCATTER : TUTTI_SCATTER,
                FIRST_HALF);
@@ -319,6 +319,16 @@ tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_sh
     if (w.status != TUTTI_OK)
         tutti_script_free(script);
     return w.status;
+}
+
+tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_shape *shape,
+                                tutti_script *script)
+{
+    tutti_groundwork groundwork = {0};
+    const tutti_status status = tutti_script_write_on(&groundwork, algorithm, shape, script);
+
+    tutti_groundwork_free(&groundwork);
+    return status;
 }
 
 void tutti_script_free(tutti_script *script)
