@@ -5,7 +5,7 @@ tests_fuzz_libreplay_la_SOURCES = %D%/replay.c %D%/target.h
 FUZZ_ENGINE =
 FUZZ_LIBS = $(FUZZ_ENGINE) %D%/libreplay.la $(UNIT_LIBS)
 
-FUZZ_TARGETS = %D%/algconfig %D%/table %D%/handshake %D%/meeting %D%/frames
+FUZZ_TARGETS = %D%/algconfig %D%/table %D%/handshake %D%/meeting %D%/frames %D%/tuning
 check_PROGRAMS += $(FUZZ_TARGETS)
 TESTS += $(FUZZ_TARGETS)
 EXTRA_DIST += %D%/run.sh
@@ -30,3 +30,8 @@ tests_fuzz_frames_SOURCES = %D%/frames.c $(lib_tutti_transport_tcp_la_SOURCES)
 tests_fuzz_frames_LDADD = $(FUZZ_LIBS)
 tests_fuzz_frames_LDFLAGS = $(TEST_LINK)
 EXTRA_DIST += %D%/frames_corpus
+
+tests_fuzz_tuning_SOURCES = %D%/tuning.c $(TABLE_READER)
+tests_fuzz_tuning_LDADD = $(FUZZ_LIBS)
+tests_fuzz_tuning_LDFLAGS = $(TEST_LINK)
+EXTRA_DIST += %D%/tuning_corpus %D%/tuning.dict
