@@ -6,3 +6,6 @@ EXTRA_DIST += %D%/tables
 
 # These need C++ or MPI. tests/cli/install.test builds and runs them as a user would.
 EXTRA_DIST += %D%/sharded.cpp %D%/with_mpi.c
+
+# tests/tuning/plugins.test builds and runs it.
+EXTRA_DIST += %D%/tuner/rings.c

@@ -20,7 +20,7 @@ static const char usage[] =
     "  -n, --ranks N          the number of ranks to start (2)\n"
     "  -o, --output FILE      where rank 0 writes the table (tutti-tuning.json)\n"
     "  -t, --time SECONDS     about how long to take (90)\n"
-    "  -b, --minbytes SIZE    the least size of the larger buffer (8)\n"
+    "  -b, --minbytes SIZE    the least size of the larger buffer (one element)\n"
     "  -e, --maxbytes SIZE    and the greatest (64M)\n"
     "  -d, --datatype TYPE    as for `tutti bench` (float)\n"
     "      --mem malloc|acl   the memory that the job uses: ordinary, or aclrtMalloc's (malloc)\n"
