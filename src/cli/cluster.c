@@ -220,10 +220,14 @@ tutti_machine cli_cluster_machine(const cli_cluster *cluster, int most_ranks)
 
     measure_packets(&machine, topology.layers > 1 || cluster->uses_tcp ? "tcp" : "shm");
     tutti_machine_assume(&machine, !cluster->uses_tcp);
-    set_layers(&machine, "--latency", cluster->latency, set_latency);
-    set_layers(&machine, "--overhead", cluster->overhead, set_overhead);
-    set_layers(&machine, "--bandwidth", cluster->bandwidth, set_bandwidth);
-    for (int layer = 1; cluster->nics && layer < topology.layers; layer++)
-        machine.tariffs[layer].wire /= (uint64_t)cluster->nics;
     return machine;
+}
+
+void cli_cluster_state_links(const cli_cluster *cluster, tutti_machine *machine)
+{
+    set_layers(machine, "--latency", cluster->latency, set_latency);
+    set_layers(machine, "--overhead", cluster->overhead, set_overhead);
+    set_layers(machine, "--bandwidth", cluster->bandwidth, set_bandwidth);
+    for (int layer = 1; cluster->nics && layer < machine->topology.layers; layer++)
+        machine->tariffs[layer].wire /= (uint64_t)cluster->nics;
 }

@@ -1,7 +1,7 @@
 /* cluster.h - options that describe a cluster. A bad one ends the program with a message.
  *
  * A command puts CLI_CLUSTER_OPTIONS among its long options and "n:" among its letters, offers each
- * option to cli_cluster_take, and then calls cli_cluster_machine.
+ * option to cli_cluster_take, and then calls cli_cluster_machine and cli_cluster_state_links.
  */
 #ifndef TUTTI_CLI_CLUSTER_H
 #define TUTTI_CLI_CLUSTER_H
@@ -63,8 +63,12 @@ typedef struct cli_cluster {
 /* False if the option is none of these. */
 bool cli_cluster_take(cli_cluster *cluster, int option, const char *value);
 
-/* The caller frees its topology, which has at least one layer. HCCL_BUFFSIZE counts. */
+/* With the links of ordinary hardware. The caller frees its topology, which has at least one layer.
+ * HCCL_BUFFSIZE counts. */
 tutti_machine cli_cluster_machine(const cli_cluster *cluster, int most_ranks);
+
+/* Puts what the options say of links in place of what the machine had. Call it once. */
+void cli_cluster_state_links(const cli_cluster *cluster, tutti_machine *machine);
 
 /* "host", "pod", "layer3" ... and last "cluster". */
 const char *cli_layer_name(const tutti_topology *topology, int layer);

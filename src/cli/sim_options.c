@@ -28,7 +28,7 @@ static const char usage[] =
     "  -i, --stepbytes SIZE     add SIZE instead\n"
     "  -d, --datatype TYPE      as for `tutti bench` (float)\n"
     "  -r, --root RANK          the root, where there is one (0)\n"
-    "      --alg NAMES          force algorithms, as HCCL_ALGO does (automatic)\n"
+    "      --alg ALGCONFIG      force algorithms (HCCL_ALGO)\n"
     "      --mem malloc|acl     ordinary memory, or that of aclrtMalloc (malloc)\n"
     "      --in-place           input and output share memory\n"
     "      --trace FILE         write one size's call as a trace for ui.perfetto.dev\n"
@@ -58,7 +58,7 @@ static void apply(sim_options *options, int option, const char *value)
 {
     switch (option) {
     case 'U':
-        options->tuning = value;
+        options->study.table = value;
         break;
     case 's':
         options->min_bytes = options->max_bytes = cli_parse_size("--size", value);
@@ -82,7 +82,7 @@ static void apply(sim_options *options, int option, const char *value)
         options->root = value;
         break;
     case 'A':
-        options->algorithm = value;
+        options->study.algorithm = value;
         break;
     case 'M':
         options->can_lend = CLI_PARSE_NAME("--mem", value, cli_memory_names) == CLI_MEMORY_ACL;
@@ -100,15 +100,6 @@ static void apply(sim_options *options, int option, const char *value)
         fputs(usage, stdout);
         exit(EXIT_SUCCESS);
     }
-}
-
-static tutti_operator parse_operator(const char *text)
-{
-    const char *names[TUTTI_OPERATORS + 1] = {NULL};
-
-    for (int op = 0; op < TUTTI_OPERATORS; op++)
-        names[op] = tutti_operators[op].name;
-    return (tutti_operator)CLI_PARSE_NAME("the operator", text, names);
 }
 
 /* An end of the range that was not given yields to the one that was. */
@@ -139,12 +130,12 @@ sim_options sim_parse_options(int argc, char **argv)
     sim_options options = {.step_factor = 2, .type = cli_types, .root = "0"};
 
     for (int option; (option = cli_next_option(argc, argv, letters, long_options)) != -1;)
-        if (!cli_cluster_take(&options.cluster, option, optarg))
+        if (!cli_cluster_take(&options.study.cluster, option, optarg))
             apply(&options, option, optarg);
     if (optind != argc - 1)
         errx(CLI_EXIT_USAGE,
              "name one operator; write, for example, tutti sim allreduce --hosts 16x8 --size 1M");
-    options.op = parse_operator(argv[optind]);
+    options.op = cli_parse_operator(argv[optind]);
     settle_sizes(&options);
     return options;
 }

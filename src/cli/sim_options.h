@@ -2,19 +2,18 @@
 #ifndef TUTTI_CLI_SIM_OPTIONS_H
 #define TUTTI_CLI_SIM_OPTIONS_H
 
-#include "cli/cluster.h"
+#include "cli/study.h"
 #include "cli/types.h"
-#include "plan/operator.h"
 
 typedef struct sim_options {
     tutti_operator op;
-    cli_cluster cluster;
+    cli_study study; /* not yet open */
     size_t min_bytes, max_bytes;
     size_t step_bytes; /* if 0, sizes grow by the factor */
     int step_factor;
     const cli_type *type;
-    const char *root;                       /* whose bounds depend on the cluster */
-    const char *algorithm, *tuning, *trace; /* NULL if not given */
+    const char *root;  /* whose bounds depend on the cluster */
+    const char *trace; /* or NULL */
     bool in_place, can_lend, json;
 } sim_options;
 

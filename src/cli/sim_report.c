@@ -68,9 +68,9 @@ static void print_heading(const sim_report *report)
            plural(machine->ranks), topology->counts[0], plural(topology->counts[0]));
     if (topology->layers > 2)
         printf(" in %d pods", topology->counts[1]);
-    if (report->options->cluster.cpus)
-        printf(", with %d CPU%s on each host", report->options->cluster.cpus,
-               plural(report->options->cluster.cpus));
+    if (report->options->study.cluster.cpus)
+        printf(", with %d CPU%s on each host", report->options->study.cluster.cpus,
+               plural(report->options->study.cluster.cpus));
     putchar('\n');
     print_links(machine);
 

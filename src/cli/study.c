@@ -37,6 +37,7 @@ void cli_study_open(cli_study *study)
     cli_open_registry(&selector->registry);
     if (tutti_tuning_load(study->table, study->table != NULL, selector, &study->tuning) != TUTTI_OK)
         exit(EXIT_FAILURE);
+    cli_cluster_state_links(&study->cluster, &selector->machine); /* which beat tuned ones */
     if (tutti_selector_force(selector, study->algorithm ? study->algorithm : settings.algorithm) !=
         TUTTI_OK)
         errx(CLI_EXIT_USAGE, "%s: %s", study->algorithm ? "--alg" : "HCCL_ALGO",
