@@ -16,6 +16,7 @@ lib_libcore_la_SOURCES += \
 	%D%/trial.h
 lib_libcore_la_SOURCES += \
 	%D%/sim.c %D%/sim.h \
+	%D%/sim_actors.c %D%/sim_hosts.c %D%/sim_links.c %D%/sim_state.h \
 	%D%/sim_agenda.c %D%/sim_agenda.h \
 	%D%/sim_cast.c %D%/sim_cast.h \
 	%D%/sim_chores.c %D%/sim_chores.h \
