@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MOST_LINKS = 40 }; /* as in Linux */
+
 /* The new content, under another name in the target's folder. */
 typedef struct draft {
     char target[PATH_MAX], name[PATH_MAX + 32];
@@ -25,15 +27,44 @@ static bool refuse(const char *path, const char *cause)
     return false;
 }
 
+/* With its slash. */
+static int length_of_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static bool find_target(draft *d, const char *path)
+{
+    char link[PATH_MAX];
+
+    snprintf(d->target, sizeof d->target, "%s", path);
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        const ssize_t length = readlink(d->target, link, sizeof link);
+        if (length < 0)
+            return errno == EINVAL || errno == ENOENT;
+
+        const int kept = *link == '/' ? 0 : length_of_folder(d->target);
+        if (kept + length >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        memcpy(d->target + kept, link, (size_t)length);
+        d->target[kept + length] = '\0';
+    }
+    errno = ELOOP;
+    return false;
+}
+
 static bool create(draft *d)
 {
-    const char *slash = strrchr(d->target, '/');
     uint64_t unique;
 
     if (getentropy(&unique, sizeof unique) != 0)
         return false;
-    snprintf(d->name, sizeof d->name, "%.*s.tutti-%016" PRIx64,
-             slash ? (int)(slash + 1 - d->target) : 0, d->target, unique);
+    snprintf(d->name, sizeof d->name, "%.*s.tutti-%016" PRIx64, length_of_folder(d->target),
+             d->target, unique);
     d->out = fopen(d->name, "wxe");
     return d->out != NULL;
 }
@@ -47,11 +78,7 @@ static bool open_draft(draft *d, const char *path)
         return refuse(path, strerror(errno));
     if (exists && !S_ISREG(old.st_mode))
         return refuse(path, S_ISDIR(old.st_mode) ? "it is a folder" : "it is a pipe or a device");
-    if (exists && (access(path, W_OK) != 0 || !realpath(path, d->target)))
-        return refuse(path, strerror(errno));
-    if (!exists)
-        snprintf(d->target, sizeof d->target, "%s", path);
-    if (!create(d))
+    if ((exists && access(path, W_OK) != 0) || !find_target(d, path) || !create(d))
         return refuse(path, strerror(errno));
     if (exists) /* some file systems have no permissions */
         (void)fchmod(fileno(d->out), old.st_mode & ACCESSPERMS);

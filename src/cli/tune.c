@@ -120,15 +120,15 @@ static cli_member join(const options *o)
 
 static void report(const options *o, const tune_findings *found)
 {
-    printf("Wrote %s, with %zu rules from %d measured calls.\n", o->output, found->rules.count,
-           found->cells);
+    printf("Wrote %s, with %zu rule%s from %d measured call%s.\n", o->output, found->rules.count,
+           found->rules.count == 1 ? "" : "s", found->cells, found->cells == 1 ? "" : "s");
     if (found->changed)
         printf("In %d of those another executor beat the automatic choice, by %.0f%% in the "
                "geometric mean.\n",
                found->changed, 100 * expm1(found->log_gain / found->changed));
     if (found->left_out)
-        printf("%d calls found no time, and stay automatic; give a longer --time to have them.\n",
-               found->left_out);
+        printf("%d call%s found no time, and got no rule; give a longer --time.\n", found->left_out,
+               found->left_out == 1 ? "" : "s");
     printf("Set TUTTI_TUNING to that file to use it.\n");
 }
 

@@ -20,11 +20,20 @@ static uint64_t times(uint64_t a, uint64_t b)
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
+/* Blocks of 0 and 1 byte share the classes of 2 and 3. */
+static uint64_t start_of(unsigned size_class)
+{
+    const uint64_t least = tutti_least_of_class(size_class);
+    return least < 4 ? least - 2 : least;
+}
+
 static tutti_tuner_call call_of(const tutti_tuning *tuning, const tutti_question *question)
 {
     const tutti_traits *traits = &tutti_operators[question->op];
     const uint64_t blocks =
-        (uint64_t)tutti_block_count(traits, tuning->site.machine->ranks, TUTTI_SCRATCH);
+        question->op == TUTTI_BARRIER
+            ? 0
+            : (uint64_t)tutti_block_count(traits, tuning->site.machine->ranks, TUTTI_SCRATCH);
     const unsigned size_class = tutti_size_class(question->block_bytes);
     const uint64_t end =
         size_class + 1 < TUTTI_SIZE_CLASSES ? tutti_least_of_class(size_class + 1) : 0;
@@ -32,7 +41,7 @@ static tutti_tuner_call call_of(const tutti_tuning *tuning, const tutti_question
     return (tutti_tuner_call){
         .struct_bytes = sizeof(tutti_tuner_call),
         .op = question->op,
-        .bytes = times(tutti_least_of_class(size_class), blocks),
+        .bytes = times(start_of(size_class), blocks),
         .most_bytes = times(end - 1, blocks),
         .widening = 1 << question->widening,
         .is_strict = question->strict,
