@@ -11,7 +11,7 @@ static tutti_operator_set operators_served(const tutti_rule *rule, const tutti_r
 
     if (rule->pattern.form == TUTTI_LEVELS) /* depends on the ranks */
         return rule->meant;
-    for (tutti_operator op = 0; op < TUTTI_OPERATORS; op++)
+    for (int op = 0; op < TUTTI_OPERATORS; op++)
         if (tutti_set_has(rule->meant, op) && tutti_pattern_serves(&rule->pattern, registry, op))
             served |= 1U << op;
     return served;
@@ -92,7 +92,7 @@ uint64_t tutti_algconfig_hash(const tutti_algconfig *config)
 {
     uint64_t hashes[TUTTI_OPERATORS];
 
-    for (tutti_operator op = 0; op < TUTTI_OPERATORS; op++)
+    for (int op = 0; op < TUTTI_OPERATORS; op++)
         hashes[op] = tutti_algconfig_hash_for(config, op);
     return tutti_hash(TUTTI_HASH_START, hashes, sizeof hashes);
 }

@@ -58,7 +58,7 @@ static tutti_status read_slot(parser *p, tutti_slot *slot)
 static tutti_status read_operator(parser *p, tutti_operator_set *set)
 {
     static const char *const transfers[] = {"Send", "Receive", "Recv", "SendRecv", "BatchSendRecv"};
-    tutti_guess guess = {p->s.word};
+    tutti_guess guess = {.word = p->s.word};
 
     if (p->s.token != TUTTI_A_WORD)
         return tutti_expected(&p->s, "an operator, such as allreduce");
@@ -217,7 +217,7 @@ static bool place_item(items *list, item new)
 static tutti_status read_item(parser *p, items *list)
 {
     const tutti_scanner start = p->s;
-    item new = {list->count ? list->at[list->count - 1].level + 1 : 0};
+    item new = {.level = list->count ? list->at[list->count - 1].level + 1 : 0};
     tutti_status status = TUTTI_OK;
 
     if (level_at(&p->s) != NO_LEVEL) {
@@ -250,7 +250,7 @@ static void fill_slots(tutti_pattern *pattern, const items *list)
 
 static tutti_status read_manner(parser *p, tutti_pattern *pattern)
 {
-    tutti_guess guess = {p->s.word};
+    tutti_guess guess = {.word = p->s.word};
 
     if (is_at(p, "Sole") || is_at(p, "StrictOrdered")) {
         pattern->form = is_at(p, "Sole") ? TUTTI_SOLE : TUTTI_STRICT;
@@ -364,7 +364,7 @@ tutti_status tutti_grammar_read(const tutti_registry *registry, tutti_algconfig 
     if (p.s.token == TUTTI_A_WORD && tutti_peek(&p.s) == '=')
         return read_levels_for_each(&p);
 
-    p.s = (tutti_scanner){config->text};
+    p.s = (tutti_scanner){.text = config->text};
     tutti_scan(&p.s);
     return read_rules(&p);
 }

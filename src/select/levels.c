@@ -84,7 +84,8 @@ tutti_fitting tutti_levels_fit(const tutti_rule *rule, tutti_operator op,
 {
     const tutti_shape shape = tutti_shape_in(topology, 0, ranks, 0);
     const int outermost = (shape.hosts > 1) + (shape.pods > 1);
-    tailor t = {rule, op, {ranks > shape.hosts || ranks == 1, shape.hosts > 1, shape.pods > 1}};
+    tailor t = {rule, op,
+                .is_busy = {ranks > shape.hosts || ranks == 1, shape.hosts > 1, shape.pods > 1}};
     const int hierarchical = find_hierarchical(&t);
 
     if (rule->pattern.count == 0)

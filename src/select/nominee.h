@@ -17,7 +17,7 @@ typedef struct tutti_heats {
 
 void tutti_heats_close(tutti_heats *heats);
 
-/* Enters a Sequence of two levels and, if there are pods, one of three. */
+/* Enters a Sequence of two levels if a host has several ranks, and of three if there are pods. */
 void tutti_nominate(tutti_contest *contest, const tutti_registry *registry, tutti_heats *heats);
 
 /* Enters a composed pattern that serves the operator, with the winners at its open levels. */

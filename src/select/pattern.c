@@ -15,7 +15,7 @@ bool tutti_slot_takes(const tutti_slot *slot, const tutti_algorithm *algorithm)
 
 static bool takes_level(const tutti_slot *slot, const tutti_level *level)
 {
-    const tutti_slot plain = {slot->family};
+    const tutti_slot plain = {.family = slot->family};
 
     if (!slot->family)
         return true;
@@ -109,7 +109,8 @@ uint64_t tutti_pattern_hash(const tutti_pattern *pattern)
                          (int)pattern->engine, pattern->direct};
     uint64_t hash = tutti_hash(TUTTI_HASH_START, facts, sizeof facts);
 
-    for (const tutti_slot *slot = pattern->slots; slot < pattern->slots + TUTTI_MOST_SLOTS; slot++) {
+    for (const tutti_slot *slot = pattern->slots; slot < pattern->slots + TUTTI_MOST_SLOTS;
+         slot++) {
         hash = tutti_hash_text(hash, slot->family ? slot->family->name : "");
         hash = tutti_hash_text(hash, slot->variant ? slot->variant : "*");
         hash = tutti_hash(hash, &slot->is_negated, sizeof slot->is_negated);

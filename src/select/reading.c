@@ -12,16 +12,23 @@ static const struct engine {
     const char *word;
     tutti_mode mode;
 } engines[] = {
-    {"Host", TUTTI_MODE_HOST},    {"Dpu", TUTTI_MODE_HOST},
-    {"Aiv", TUTTI_MODE_AIV},      {"Aicpu", TUTTI_MODE_AI_CPU},
-    {"Ins", TUTTI_MODE_AI_CPU},   {"", TUTTI_MODE_AI_CPU},
-    {"CcuMS", TUTTI_MODE_CCU_MS}, {"CcuSched", TUTTI_MODE_CCU_SCHED},
-    {"Ccu", SOME_CCU},            {"CcuKfc", SOME_CCU},
+    {"Host", TUTTI_MODE_HOST},    {"Dpu", TUTTI_MODE_HOST},           {"Aiv", TUTTI_MODE_AIV},
+    {"Aicpu", TUTTI_MODE_AI_CPU}, {"Ins", TUTTI_MODE_AI_CPU},         {"", TUTTI_MODE_AI_CPU},
+    {"CcuMS", TUTTI_MODE_CCU_MS}, {"CcuSched", TUTTI_MODE_CCU_SCHED}, {"Ccu", SOME_CCU},
+    {"CcuKfc", SOME_CCU},
 };
 
 static const char *const transfers[] = {"Send", "Recv", "SendRecv", "BatchSendRecv"};
 
-enum { ONE_SHOT = 1, TWO_SHOT = 2, CHUNK = 4, VARIANT_MARKS = 7, GRID = 8, DIRECT = 16 };
+enum {
+    WIRING = 0,
+    ONE_SHOT = 1,
+    TWO_SHOT = 2,
+    CHUNK = 4,
+    VARIANT_MARKS = 7,
+    GRID = 8,
+    DIRECT = 16
+};
 
 static const char *const variants[VARIANT_MARKS + 1] = {
     [ONE_SHOT] = "OneShot",
@@ -32,7 +39,7 @@ static const char *const variants[VARIANT_MARKS + 1] = {
 
 typedef enum role {
     FAMILY, /* another name for one */
-    SUFFIX, /* follows a family, in any order. With no marks, it tells of an NPU's wiring */
+    SUFFIX, /* follows a family, in any order. An NPU's WIRING means nothing here */
     TAIL    /* all that follows the operator, where that does not say what it means */
 } role;
 
@@ -43,11 +50,11 @@ static const struct alias {
     const char *only_for; /* one operator */
     tutti_mode ccu;
 } aliases[] = {
-    {FAMILY, "Mesh1D", "Mesh"},
-    {FAMILY, "fullmesh", "Mesh"},
-    {FAMILY, "MeshConcur", "Mesh"},
-    {FAMILY, "MeshConcurrent", "Mesh"},
-    {FAMILY, "H-D_R", "RHD"},
+    {FAMILY, "Mesh1D", .meaning = "Mesh"},
+    {FAMILY, "fullmesh", .meaning = "Mesh"},
+    {FAMILY, "MeshConcur", .meaning = "Mesh"},
+    {FAMILY, "MeshConcurrent", .meaning = "Mesh"},
+    {FAMILY, "H-D_R", .meaning = "RHD"},
 
     {SUFFIX, "OneShot", .marks = ONE_SHOT},
     {SUFFIX, "TwoShot", .marks = TWO_SHOT},
@@ -55,35 +62,35 @@ static const struct alias {
     {SUFFIX, "MeshChunk", .marks = CHUNK},
     {SUFFIX, "2D", .marks = GRID},
     {SUFFIX, "Mem2Mem", .marks = DIRECT},
-    {SUFFIX, "1D"},
-    {SUFFIX, "2Die"},
-    {SUFFIX, "Detour"},
-    {SUFFIX, "MultiLink"},
-    {SUFFIX, "MultiJetty"},
-    {SUFFIX, "MutiJetty"},
-    {SUFFIX, "SingleChannel"},
-    {SUFFIX, "AicpuReduce"},
-    {SUFFIX, "Pcie"},
-    {SUFFIX, "UBX"},
-    {SUFFIX, "Uboe"},
-    {SUFFIX, "Dpu"},
-    {SUFFIX, "Executor"},
+    {SUFFIX, "1D", .marks = WIRING},
+    {SUFFIX, "2Die", .marks = WIRING},
+    {SUFFIX, "Detour", .marks = WIRING},
+    {SUFFIX, "MultiLink", .marks = WIRING},
+    {SUFFIX, "MultiJetty", .marks = WIRING},
+    {SUFFIX, "MutiJetty", .marks = WIRING},
+    {SUFFIX, "SingleChannel", .marks = WIRING},
+    {SUFFIX, "AicpuReduce", .marks = WIRING},
+    {SUFFIX, "Pcie", .marks = WIRING},
+    {SUFFIX, "UBX", .marks = WIRING},
+    {SUFFIX, "Uboe", .marks = WIRING},
+    {SUFFIX, "Dpu", .marks = WIRING},
+    {SUFFIX, "Executor", .marks = WIRING},
 
-    {TAIL, "StrictOrderedMesh", "SoleMeshStrict"},
-    {TAIL, "OrderPreservedGroup", "SoleMeshStrict"},
-    {TAIL, "SoleMesh2Die", "SoleMeshOneShot", .only_for = "AllReduce"},
-    {TAIL, "SequenceMesh2Die", "SequenceMeshMeshTwoShot", .only_for = "AllReduce"},
-    {TAIL, "SequenceMesh2Die", "SequenceMeshMesh"},
-    {TAIL, "SoleMeshMsConcur", "ConcurMeshNHR", .ccu = TUTTI_MODE_CCU_MS},
-    {TAIL, "SoleMeshScheConcur", "ConcurMeshNHR"},
-    {TAIL, "ParallelRSAGDpu", "ParallelMeshNHR"},
-    {TAIL, "ParallelRSAGUBX", "ParallelMeshNHR"},
-    {TAIL, "ParallelRSAGUboe", "ParallelMeshNHR"},
-    {TAIL, "ParallelNHR1DMutiJetty", "ParallelMeshNHR"},
-    {TAIL, "ParallelNHRNHRUboe", "ParallelMeshNHR"},
-    {TAIL, "PipeLine", "PipeLineMeshNHR"},
-    {TAIL, "PipeLinePcie", "PipeLineMeshNHR"},
-    {TAIL, "PipeLineUBX", "PipeLineMeshNHR"},
+    {TAIL, "StrictOrderedMesh", .meaning = "SoleMeshStrict"},
+    {TAIL, "OrderPreservedGroup", .meaning = "SoleMeshStrict"},
+    {TAIL, "SoleMesh2Die", .meaning = "SoleMeshOneShot", .only_for = "AllReduce"},
+    {TAIL, "SequenceMesh2Die", .meaning = "SequenceMeshMeshTwoShot", .only_for = "AllReduce"},
+    {TAIL, "SequenceMesh2Die", .meaning = "SequenceMeshMesh"},
+    {TAIL, "SoleMeshMsConcur", .meaning = "ConcurMeshNHR", .ccu = TUTTI_MODE_CCU_MS},
+    {TAIL, "SoleMeshScheConcur", .meaning = "ConcurMeshNHR"},
+    {TAIL, "ParallelRSAGDpu", .meaning = "ParallelMeshNHR"},
+    {TAIL, "ParallelRSAGUBX", .meaning = "ParallelMeshNHR"},
+    {TAIL, "ParallelRSAGUboe", .meaning = "ParallelMeshNHR"},
+    {TAIL, "ParallelNHR1DMutiJetty", .meaning = "ParallelMeshNHR"},
+    {TAIL, "ParallelNHRNHRUboe", .meaning = "ParallelMeshNHR"},
+    {TAIL, "PipeLine", .meaning = "PipeLineMeshNHR"},
+    {TAIL, "PipeLinePcie", .meaning = "PipeLineMeshNHR"},
+    {TAIL, "PipeLineUBX", .meaning = "PipeLineMeshNHR"},
 };
 
 static const struct alias *const aliases_end = aliases + TUTTI_COUNT(aliases);

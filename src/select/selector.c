@@ -79,9 +79,6 @@ static tutti_status choose_within(tutti_selector *selector, const tutti_pattern 
     contest->context = pattern;
     if (pattern->engine != TUTTI_MODE_AUTO)
         contest->mode = TUTTI_MODE_AUTO;
-    if (pattern->engine > TUTTI_MODE_AIV)
-        tutti_warn_once("there is no %s engine; HOST runs the executors that are named for it",
-                        tutti_mode_names[pattern->engine]);
 
     for (size_t i = 0; i < selector->registry.plugins.count; i++)
         tutti_contest_enter(contest, selector->registry.plugins.at[i]);
@@ -136,6 +133,15 @@ static void note_idleness(tutti_selector *selector, tutti_question question, con
                     selector->forced.text + rule->from, reason);
 }
 
+static void note_missing_engine(tutti_selector *selector, tutti_question question,
+                                tutti_mode engine)
+{
+    char *fallback = fallback_for(selector, question);
+
+    snprintf(fallback, FALLBACK_BYTES, "there is no %s engine", tutti_mode_names[engine]);
+    tutti_warn_once("%s; HOST runs the executors that are named for it", fallback);
+}
+
 static void note_silence(tutti_selector *selector, tutti_question question)
 {
     char *fallback = fallback_for(selector, question);
@@ -181,9 +187,12 @@ static tutti_status follow(tutti_selector *selector, const tutti_rule *rule, tut
     } else {
         status = choose_within(selector, &pattern, &contest, choice);
     }
+    if (choice->executor && !rule->excludes && pattern.engine > TUTTI_MODE_AIV)
+        note_missing_engine(selector, contest.question, pattern.engine);
     if (status == TUTTI_OK && !choice->executor)
         fall_back(selector, contest.question, rule,
-                  contest.obstacle ? contest.obstacle : "it leaves no algorithm that can", automatic);
+                  contest.obstacle ? contest.obstacle : "it leaves no algorithm that can",
+                  automatic);
     return status;
 }
 
@@ -197,8 +206,8 @@ static tutti_status choose_as_forced(tutti_selector *selector, tutti_contest con
         const tutti_rule *rule = &selector->forced.rules.at[i];
 
         if (tutti_set_has(rule->unmet, question.op))
-            fall_back(selector, question, rule, "no installed algorithm for the operator matches it",
-                      "it is passed over");
+            fall_back(selector, question, rule,
+                      "no installed algorithm for the operator matches it", "it is passed over");
         if (tutti_set_has(rule->applies, question.op))
             return follow(selector, rule, contest, choice);
     }

@@ -16,74 +16,83 @@ static const struct example {
     const char *fallback; /* a part of the reason, if there must be one */
     bool strict;
 } examples[] = {
-    {&lone, "level0:ring", "AllReduce", "SoleRing"},
-    {&host, "level0:ring;level1:NB", "AllReduce", "SoleRing"},
-    {&host, "level0:NA;level1:ring", "AllReduce", AUTOMATIC, "one host"},
-    {&host, "level0:NA", "AllReduce", AUTOMATIC},
-    {&host, "level0:meshtwoshot", "AllReduce", "SoleMeshTwoShot"},
-    {&host, "level0:pipeline", "AllGather", "SolePipeline"},
-    {&host, "alltoall=level0:fullmesh;level1:pairwise", "AllToAll", "SoleMesh"},
-    {&singles, "level0:NA;level1:ring", "AllReduce", "SoleRing"},
-    {&singles, "level0:mesh;level1:H-D_R;level2:NB;level3:NHR", "Reduce", "SoleRHD"},
-    {&singles, "level0:ring", "AllReduce", AUTOMATIC, "each host has one rank"},
-    {&hosts, "level0:NA;level1:NHR_V1", "AllReduce", "Sequence*NHR_V1"},
-    {&hosts, "level0:ring", "AllReduce", "SequenceRing*"},
-    {&hosts, "level0:ring;level1:NB", "Broadcast", "SequenceRingNB"},
-    {&hosts, "level0:ring;level1:NB", "Reduce", AUTOMATIC, "Ring, at level0, lacks a part"},
-    {&hosts, "level0:ring;level1:NHR", "Reduce", "Sequence*NHR", "Ring, at level0, lacks a part"},
-    {&hosts, "level0:ring;level1:pairwise", "AllGather", "SequenceRing*"},
-    {&hosts, "level0:ring;level1:pairwise", "AllToAllV", "SolePairwise"},
-    {&hosts, "level1:pairwise", "AllReduce", AUTOMATIC, "nothing that serves AllReduce"},
-    {&hosts, "level0:NA;level1:AHC", "ReduceScatter", "SoleAHC"},
-    {&hosts, "level0:mesh;level1:AHC_BROKE", "AllReduce", "SoleAHC_BROKE"},
-    {&hosts, "level0:NA;level1:pipeline", "AllGatherV", "SolePipeline"},
-    {&hosts, "alltoall=level1:pipeline", "AllToAll", AUTOMATIC, "does not serve the operator"},
-    {&hosts, "level2:ring", "AllReduce", AUTOMATIC, "no pods"},
-    {&hosts, "level1:ring", "AllReduce", AUTOMATIC, "strict mode", .strict = true},
-    {&hosts, "allgather=level0:NB;level1:ring", "AllGatherV", "SequenceNBRing"},
-    {&hosts, "reducescatter=level0:NB;level1:ring", "ReduceScatterV", "SequenceNBRing"},
-    {&hosts, "alltoall=level1:pairwise", "AllToAllVC", "SolePairwise"},
-    {&hosts, "others=level0:NB;level1:NB/scatter=level0:mesh;level1:ring", "Scatter", "SequenceMeshRing"},
-    {&hosts, "scatter=level1:ring/others=level0:NB;level1:NB", "AllGather", "SequenceNBNB"},
-    {&hosts, "allreduce=level1:NA/others=level1:NB", "AllReduce", AUTOMATIC},
-    {&pods, "level0:ring;level1:NB;level2:H-D_R", "AllReduce", "SequenceRingNBRHD"},
-    {&pods, "level0:NA;level1:NA;level2:NB", "AllGather", "Sequence*NB"},
-    {&pods, "level1:AHC;level2:ring", "AllReduce", "SoleAHC"},
-    {&pods, "level3:ring", "AllReduce", AUTOMATIC, "no layer above"},
-    {&thin_pods, "level1:NB;level2:ring", "AllReduce", "Sequence*NBRing"},
+    {&lone, "level0:ring", "AllReduce", .choice = "SoleRing"},
+    {&host, "level0:ring;level1:NB", "AllReduce", .choice = "SoleRing"},
+    {&host, "level0:NA;level1:ring", "AllReduce", .choice = AUTOMATIC, "one host"},
+    {&host, "level0:NA", "AllReduce", .choice = AUTOMATIC},
+    {&host, "level0:meshtwoshot", "AllReduce", .choice = "SoleMeshTwoShot"},
+    {&host, "level0:pipeline", "AllGather", .choice = "SolePipeline"},
+    {&host, "alltoall=level0:fullmesh;level1:pairwise", "AllToAll", .choice = "SoleMesh"},
+    {&singles, "level0:NA;level1:ring", "AllReduce", .choice = "SoleRing"},
+    {&singles, "level0:mesh;level1:H-D_R;level2:NB;level3:NHR", "Reduce", .choice = "SoleRHD"},
+    {&singles, "level0:ring", "AllReduce", .choice = AUTOMATIC, "each host has one rank"},
+    {&hosts, "level0:NA;level1:NHR_V1", "AllReduce", .choice = "Sequence*NHR_V1"},
+    {&hosts, "level0:ring", "AllReduce", .choice = "SequenceRing*"},
+    {&hosts, "level0:ring;level1:NB", "Broadcast", .choice = "SequenceRingNB"},
+    {&hosts, "level0:ring;level1:NB", "Reduce", .choice = AUTOMATIC,
+     "Ring, at level0, lacks a part"},
+    {&hosts, "level0:ring;level1:NHR", "Reduce", .choice = "Sequence*NHR",
+     "Ring, at level0, lacks a part"},
+    {&hosts, "level0:ring;level1:pairwise", "AllGather", .choice = "SequenceRing*"},
+    {&hosts, "level0:ring;level1:pairwise", "AllToAllV", .choice = "SolePairwise"},
+    {&hosts, "level1:pairwise", "AllReduce", .choice = AUTOMATIC, "nothing that serves AllReduce"},
+    {&hosts, "level0:NA;level1:AHC", "ReduceScatter", .choice = "SoleAHC"},
+    {&hosts, "level0:mesh;level1:AHC_BROKE", "AllReduce", .choice = "SoleAHC_BROKE"},
+    {&hosts, "level0:NA;level1:pipeline", "AllGatherV", .choice = "SolePipeline"},
+    {&hosts, "alltoall=level1:pipeline", "AllToAll", .choice = AUTOMATIC,
+     "does not serve the operator"},
+    {&hosts, "level2:ring", "AllReduce", .choice = AUTOMATIC, "no pods"},
+    {&hosts, "level1:ring", "AllReduce", .choice = AUTOMATIC, "strict mode", .strict = true},
+    {&hosts, "allgather=level0:NB;level1:ring", "AllGatherV", .choice = "SequenceNBRing"},
+    {&hosts, "reducescatter=level0:NB;level1:ring", "ReduceScatterV", .choice = "SequenceNBRing"},
+    {&hosts, "alltoall=level1:pairwise", "AllToAllVC", .choice = "SolePairwise"},
+    {&hosts, "others=level0:NB;level1:NB/scatter=level0:mesh;level1:ring", "Scatter",
+     .choice = "SequenceMeshRing"},
+    {&hosts, "scatter=level1:ring/others=level0:NB;level1:NB", "AllGather",
+     .choice = "SequenceNBNB"},
+    {&hosts, "allreduce=level1:NA/others=level1:NB", "AllReduce", .choice = AUTOMATIC},
+    {&pods, "level0:ring;level1:NB;level2:H-D_R", "AllReduce", .choice = "SequenceRingNBRHD"},
+    {&pods, "level0:NA;level1:NA;level2:NB", "AllGather", .choice = "Sequence*NB"},
+    {&pods, "level1:AHC;level2:ring", "AllReduce", .choice = "SoleAHC"},
+    {&pods, "level3:ring", "AllReduce", .choice = AUTOMATIC, "no layer above"},
+    {&thin_pods, "level1:NB;level2:ring", "AllReduce", .choice = "Sequence*NBRing"},
 
-    {&host, "nhr;allreduce:ring", "AllReduce", "SoleRing"},
-    {&host, "nhr;allreduce:ring", "AllGather", "SoleNHR"},
-    {&host, "allreduce:ring;nhr", "AllReduce", "SoleNHR"},
-    {&host, "allgather:ring", "AllGatherV", AUTOMATIC, "nothing that serves AllGatherV"},
-    {&host, "ring,pairwise", "AllReduce", "SoleRing"},
-    {&host, "ring,pairwise", "AllToAll", "SolePairwise"},
-    {&host, "nhr;meshoneshot", "Broadcast", "SoleNHR"},
-    {&host, "meshchunk", "ReduceScatter", "SoleMeshChunk"},
-    {&host, "ring;allreduce:pairwise", "AllReduce", "SoleRing", "no installed algorithm"},
-    {&host, "ring;sole{mesh,nhr}", "AllReduce", "SoleRing", "no installed algorithm"},
-    {&host, "parallel{mesh,nhr,nhr}", "AllReduce", AUTOMATIC, "no installed algorithm"},
-    {&host, "strictordered{}", "ReduceScatter", "SoleMeshStrict"},
-    {&host, "strictordered{mesh}", "AllReduce", "SoleMeshStrict*", .strict = true},
-    {&host, "ring", "AllReduce", AUTOMATIC, "strict mode", .strict = true},
-    {&host, "not(mesh)", "AllReduce", AUTOMATIC, "strict mode", .strict = true},
-    {&host, "not(mesh);not(mesh2d)", "AllToAllV", "SolePairwise"},
-    {&host, "not(mesh);not(mesh2d);not(pairwise)", "AllToAllV", AUTOMATIC, "leaves no algorithm"},
-    {&host, "not(mesh);mesh", "AllToAllV", "SoleMesh"},
-    {&host, "ring;not(pairwise)", "AllReduce", "SoleRing"},
-    {&host, "sole{not(mesh)}", "Gather", "Sole[NS]*"},
-    {&hosts, "sole{}", "AllReduce", "Sole*"},
-    {&hosts, "not(sole{})", "AllReduce", "Sequence*"},
-    {&hosts, "not(parallel{})", "Broadcast", AUTOMATIC},
-    {&hosts, "sequence{}", "AllReduce", "Sequence*"},
-    {&hosts, "sequence{ring}", "AllReduce", "SequenceRing*"},
-    {&hosts, "sequence{level1=ring}", "AllReduce", "Sequence*Ring"},
-    {&hosts, "sequence{meshtwoshot,nhr}", "AllReduce", "SequenceMeshTwoShotNHR"},
-    {&hosts, "sequence{level0=mesh,level1=not(nhr)}", "Gather", "SequenceMesh[MS]*"},
-    {&hosts, "parallel{}", "Scatter", "Parallel*"},
-    {&hosts, "concur{ring}", "AllGather", "ConcurRing[!R]*"},
-    {&hosts, "pipeline{mesh,nhr}", "Reduce", "PipeLineMeshNHR"},
-    {&hosts, "sequence{mesh,nhr}", "AllToAll", AUTOMATIC, "nothing that serves AllToAll"},
+    {&host, "nhr;allreduce:ring", "AllReduce", .choice = "SoleRing"},
+    {&host, "nhr;allreduce:ring", "AllGather", .choice = "SoleNHR"},
+    {&host, "allreduce:ring;nhr", "AllReduce", .choice = "SoleNHR"},
+    {&host, "allgather:ring", "AllGatherV", .choice = AUTOMATIC, "nothing that serves AllGatherV"},
+    {&host, "ring,pairwise", "AllReduce", .choice = "SoleRing"},
+    {&host, "ring,pairwise", "AllToAll", .choice = "SolePairwise"},
+    {&host, "nhr;meshoneshot", "Broadcast", .choice = "SoleNHR"},
+    {&host, "meshchunk", "ReduceScatter", .choice = "SoleMeshChunk"},
+    {&host, "ring;allreduce:pairwise", "AllReduce", .choice = "SoleRing", "no installed algorithm"},
+    {&host, "ring;sole{mesh,nhr}", "AllReduce", .choice = "SoleRing", "no installed algorithm"},
+    {&host, "parallel{mesh,nhr,nhr}", "AllReduce", .choice = AUTOMATIC, "no installed algorithm"},
+    {&host, "DpuAllGatherSoleNHR", "AllGather", .choice = "SoleNHR"},
+    {&host, "AicpuAllGatherSoleNHR", "AllGather", .choice = "SoleNHR", "no AI_CPU engine"},
+    {&host, "strictordered{}", "ReduceScatter", .choice = "SoleMeshStrict"},
+    {&host, "strictordered{mesh}", "AllReduce", .choice = "SoleMeshStrict*", .strict = true},
+    {&host, "ring", "AllReduce", .choice = AUTOMATIC, "strict mode", .strict = true},
+    {&host, "not(mesh)", "AllReduce", .choice = AUTOMATIC, "strict mode", .strict = true},
+    {&host, "not(mesh);not(mesh2d)", "AllToAllV", .choice = "SolePairwise"},
+    {&host, "not(mesh);not(mesh2d);not(pairwise)", "AllToAllV", .choice = AUTOMATIC,
+     "leaves no algorithm"},
+    {&host, "not(mesh);mesh", "AllToAllV", .choice = "SoleMesh"},
+    {&host, "ring;not(pairwise)", "AllReduce", .choice = "SoleRing"},
+    {&host, "sole{not(mesh)}", "Gather", .choice = "Sole[NS]*"},
+    {&singles, "sequence{mesh,ring}", "AllReduce", .choice = "SequenceMeshRing"},
+    {&hosts, "sole{}", "AllReduce", .choice = "Sole*"},
+    {&hosts, "not(sole{})", "AllReduce", .choice = "Sequence*"},
+    {&hosts, "not(parallel{})", "Broadcast", .choice = AUTOMATIC},
+    {&hosts, "sequence{}", "AllReduce", .choice = "Sequence*"},
+    {&hosts, "sequence{ring}", "AllReduce", .choice = "SequenceRing*"},
+    {&hosts, "sequence{level1=ring}", "AllReduce", .choice = "Sequence*Ring"},
+    {&hosts, "sequence{meshtwoshot,nhr}", "AllReduce", .choice = "SequenceMeshTwoShotNHR"},
+    {&hosts, "sequence{level0=mesh,level1=not(nhr)}", "Gather", .choice = "SequenceMesh[MS]*"},
+    {&hosts, "parallel{}", "Scatter", .choice = "Parallel*"},
+    {&hosts, "concur{ring}", "AllGather", .choice = "ConcurRing[!R]*"},
+    {&hosts, "pipeline{mesh,nhr}", "Reduce", .choice = "PipeLineMeshNHR"},
+    {&hosts, "sequence{mesh,nhr}", "AllToAll", .choice = AUTOMATIC, "nothing that serves AllToAll"},
 };
 
 static tutti_registry families;
@@ -131,6 +140,24 @@ static void test_open_level(void)
     close_selector(&selector);
 }
 
+static void test_nominees(const cluster *c, bool has_two_levels, bool has_three)
+{
+    tutti_selector selector = selector_for(c, &families);
+    tutti_bids bids = {0};
+    bool has[TUTTI_MOST_LEVELS + 1] = {false};
+
+    require(tutti_selector_rank(&selector,
+                                (tutti_question){TUTTI_ALL_REDUCE, .block_bytes = 1 << 20}, &bids));
+    for (size_t i = 0; i < bids.count; i++) {
+        const tutti_composition *composition = bids.at[i].executor->algorithm->composition;
+        has[composition ? composition->level_count : 1] = true;
+    }
+    tap_ok(has[1] && has[2] == has_two_levels && has[3] == has_three,
+           "on %s, only Sequences that differ from a sole family compete", c->name);
+    free(bids.at);
+    close_selector(&selector);
+}
+
 static void test_objection(const char *text, const char *executor, const char *objection)
 {
     tutti_selector selector = selector_for(&host, &families);
@@ -138,7 +165,8 @@ static void test_objection(const char *text, const char *executor, const char *o
     const char *found = "";
 
     require(tutti_selector_force(&selector, text));
-    require(tutti_selector_rank(&selector, (tutti_question){TUTTI_ALL_REDUCE, .block_bytes = 8}, &bids));
+    require(tutti_selector_rank(&selector, (tutti_question){TUTTI_ALL_REDUCE, .block_bytes = 8},
+                                &bids));
     for (size_t i = 0; i < bids.count; i++)
         if (strcmp(bids.at[i].executor->name, executor) == 0 && bids.at[i].obstacle)
             found = bids.at[i].obstacle;
@@ -153,6 +181,11 @@ int main(void)
     for (size_t i = 0; i < TUTTI_COUNT(examples); i++)
         test_example(&examples[i]);
     test_open_level();
+    test_nominees(&host, false, false);
+    test_nominees(&singles, false, false);
+    test_nominees(&hosts, true, false);
+    test_nominees(&thin_pods, false, true);
+    test_nominees(&pods, true, true);
     test_objection("ring", "HostAllReduceSoleNHR", "another family");
     test_objection("meshoneshot", "HostAllReduceSoleMeshTwoShot", "another variant");
     test_objection("sequence{}", "HostAllReduceSoleNHR", "another composition");
