@@ -17,6 +17,7 @@ const char *const tutti_log_level_names[] = {"off", "error", "warn", "info", "de
 enum { NOT_SET = -1, LINE_BYTES = 2048 };
 
 static atomic_int threshold = NOT_SET;
+static _Atomic uint64_t latest_error; /* a hash of its words */
 static _Thread_local const tutti_speaker *speaker;
 
 /* A call may fail before any has read the settings. */
@@ -69,6 +70,8 @@ static void write_line(tutti_log_level level, const char *format, va_list args)
     char text[LINE_BYTES];
     const int used = write_heading(text, sizeof text, level);
     vsnprintf(text + used, sizeof text - (size_t)used, format, args);
+    if (level == TUTTI_LOG_ERROR)
+        latest_error = tutti_hash_text(TUTTI_HASH_START, text + used);
     for (char *c = text; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
             *c = '?';
@@ -91,6 +94,11 @@ void tutti_log_info(const char *format, ...)
     va_start(args, format);
     write_line(TUTTI_LOG_INFO, format, args);
     va_end(args);
+}
+
+bool tutti_log_has_shown(const char *error)
+{
+    return latest_error == tutti_hash_text(TUTTI_HASH_START, error);
 }
 
 static bool is_new(const char *text)

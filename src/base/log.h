@@ -2,6 +2,8 @@
 #ifndef TUTTI_BASE_LOG_H
 #define TUTTI_BASE_LOG_H
 
+#include <stdbool.h>
+
 #define TUTTI_PRINTF(index) __attribute__((format(printf, index, (index) + 1)))
 
 typedef enum tutti_log_level {
@@ -29,6 +31,9 @@ const tutti_speaker *tutti_log_speak_as(const tutti_speaker *next);
 /* Writes one line. Control characters, as in a name that a user gave, come out as '?'. */
 void tutti_log(tutti_log_level level, const char *format, ...) TUTTI_PRINTF(2);
 void tutti_log_info(const char *format, ...) TUTTI_PRINTF(1); /* for plugins */
+
+/* Whether these are the words of the latest error that any thread has written. */
+bool tutti_log_has_shown(const char *error);
 
 /* Warns, unless this process has done so in the same words before. */
 void tutti_warn_once(const char *format, ...) TUTTI_PRINTF(1);

@@ -2,6 +2,7 @@
 #include "cli/args.h"
 #include "cli/bench_report.h"
 #include "cli/cli.h"
+#include "cli/subject.h"
 
 #include <err.h>
 #include <stdlib.h>
@@ -156,5 +157,6 @@ int tutti_cli_bench(int argc, char **argv)
     if (cli_is_rank())
         return run_rank(&options);
     check_root(&options, ranks);
+    cli_check_algconfig(options.algorithm);
     return cli_launch_self(ranks, options.bind, argc, argv);
 }

@@ -2,6 +2,7 @@
 #include "analyze/check.h"
 #include "cli/args.h"
 #include "cli/cli.h"
+#include "cli/failure.h"
 #include "cli/hosts.h"
 #include "cli/subject.h"
 #include "select/composite.h"
@@ -157,7 +158,7 @@ static void add_composite(agenda *a, tutti_recipe recipe)
         if (!recipe.ingredients[i].plugin)
             return;
     if (tutti_composite_get(&recipe, &subject.plugin) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     for (size_t i = 0; i < a->items.count; i++)
         if (a->items.at[i].algorithm == subject.plugin->algorithms.at)
             return;

@@ -3,6 +3,7 @@
 #include "base/module.h"
 #include "channel/transports.h"
 #include "cli/args.h"
+#include "cli/failure.h"
 #include "cli/hosts.h"
 #include "cli/units.h"
 #include "comm/table.h"
@@ -76,7 +77,7 @@ static tutti_topology place_ranks(int size, const tutti_table_rank *table)
     for (int rank = 0; table && rank < size; rank++)
         places[rank] = table[rank].place;
     if (tutti_topology_make(places, size, &topology) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     free(places);
     return topology;
 }
@@ -86,7 +87,7 @@ static tutti_topology read_table(const char *file, int most_ranks)
     tutti_table table;
 
     if (tutti_table_load(file, 0, &table) != TUTTI_OK)
-        errx(CLI_EXIT_USAGE, "%s", tutti_last_error());
+        cli_fail(CLI_EXIT_USAGE, NULL);
     if (table.size > most_ranks)
         errx(CLI_EXIT_USAGE, "the rank table has %d ranks, but may have at most %d here",
              table.size, most_ranks);
@@ -135,7 +136,7 @@ static void measure_packets(tutti_machine *machine, const char *name)
 
     if (tutti_settings_read(&settings) != TUTTI_OK ||
         tutti_modules_list(settings.plugin_path, &files) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     for (size_t i = 0; !transport && i < files.count; i++)
         if (tutti_transport_load(files.at[i], &transport) != TUTTI_OK ||
             strcmp(transport->name, name) != 0)

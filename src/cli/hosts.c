@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "cli/args.h"
+#include "cli/failure.h"
 
 #include <ctype.h>
 #include <err.h>
@@ -91,7 +92,7 @@ tutti_topology cli_parse_hosts(const char *text, int most_ranks)
         }
     }
     if (tutti_topology_make(r.places.at, (int)r.places.count, &topology) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     free(list);
     free(r.places.at);
     return topology;

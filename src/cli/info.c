@@ -3,6 +3,7 @@
 #include "channel/transports.h"
 #include "cli/args.h"
 #include "cli/cli.h"
+#include "cli/failure.h"
 #include "kernel/kernel.h"
 #include "select/registry.h"
 #include "select/tuning_plugins.h"
@@ -64,7 +65,7 @@ static void print_transports(const tutti_settings *settings)
     tutti_files files;
 
     if (tutti_modules_list(settings->plugin_path, &files) != TUTTI_OK)
-        errx(EXIT_FAILURE, "%s", tutti_last_error());
+        cli_fail(EXIT_FAILURE, NULL);
     puts("Transports");
     for (size_t i = 0; i < files.count; i++) {
         const tutti_transport *transport;
@@ -92,7 +93,7 @@ static void print_tuners(const tutti_settings *settings)
     tutti_files files;
 
     if (tutti_modules_list(settings->plugin_path, &files) != TUTTI_OK)
-        errx(EXIT_FAILURE, "%s", tutti_last_error());
+        cli_fail(EXIT_FAILURE, NULL);
     puts("\nTuners");
     for (size_t i = 0; i < files.count; i++)
         if (tutti_module_has_prefix(files.at[i], TUTTI_TUNER_PREFIX))
@@ -122,7 +123,7 @@ static void print_all(const tutti_settings *settings, const tutti_registry *regi
     const tutti_kernels *kernels;
 
     if (tutti_kernels_find(settings->isa, &kernels) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     printf("Tutti %s\n\n", PACKAGE_VERSION);
     print_algorithms(registry);
     print_compositions();
@@ -153,7 +154,7 @@ int tutti_cli_info(int argc, char **argv)
     tutti_registry registry;
     if (tutti_settings_read(&settings) != TUTTI_OK ||
         tutti_registry_open(&registry, settings.plugin_path) != TUTTI_OK)
-        return EXIT_FAILURE; /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     if (wanted)
         print_names(&registry, wanted == 'e');
     else

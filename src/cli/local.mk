@@ -1,8 +1,10 @@
-# What the command shares with the programs in bench/. It uses only the public headers.
+# What the command shares with the programs in bench/. Besides the public headers, it uses
+# only base/log.h.
 noinst_LTLIBRARIES += %D%/libtools.la
 src_cli_libtools_la_SOURCES = \
 	%D%/args.c %D%/args.h \
 	%D%/binding.c %D%/binding.h \
+	%D%/failure.c %D%/failure.h \
 	%D%/keeper.c %D%/keeper.h \
 	%D%/launch.c %D%/launch.h \
 	%D%/layout.c %D%/layout.h \

@@ -1,14 +1,20 @@
 #include "cli/member.h"
 
-#include <err.h>
+#include "cli/failure.h"
+
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 void cli_require(int status, const char *action)
 {
-    if (status != 0)
-        errx(EXIT_FAILURE, "cannot %s: %s", action, tutti_last_error());
+    if (status == 0)
+        return;
+
+    char context[128];
+    snprintf(context, sizeof context, "cannot %s", action);
+    cli_fail(EXIT_FAILURE, context);
 }
 
 cli_member cli_member_open(HcclComm comm)

@@ -1,6 +1,7 @@
 /* run.c - tutti run: starts the ranks of a program on this host. */
 #include "cli/args.h"
 #include "cli/cli.h"
+#include "cli/failure.h"
 #include "cli/spawn.h"
 #include "comm/table.h"
 
@@ -35,7 +36,7 @@ static int rehearse(const char *file, cli_job job)
     tutti_table table;
 
     if (tutti_table_load(file, 0, &table) != TUTTI_OK)
-        errx(CLI_EXIT_USAGE, "%s", tutti_last_error());
+        cli_fail(CLI_EXIT_USAGE, NULL);
     tutti_table_free(&table);
     if (job.ranks && job.ranks != table.size)
         errx(CLI_EXIT_USAGE, "-n is %d, but the rank table has %d ranks; leave -n out", job.ranks,

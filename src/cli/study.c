@@ -1,9 +1,9 @@
 #include "cli/study.h"
 
 #include "cli/args.h"
+#include "cli/failure.h"
 #include "cli/subject.h"
 
-#include <err.h>
 #include <stdlib.h>
 #include <tutti/tutti.h>
 
@@ -31,17 +31,16 @@ void cli_study_open(cli_study *study)
 
     selector->machine = cli_cluster_machine(&study->cluster, CLI_CLUSTER_MOST_RANKS);
     if (tutti_settings_read(&settings) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     study->is_strict = settings.determinism == TUTTI_DETERMINISM_STRICT;
     selector->mode = (tutti_mode)settings.mode;
     cli_open_registry(&selector->registry);
     if (tutti_tuning_load(study->table, study->table != NULL, selector, &study->tuning) != TUTTI_OK)
-        exit(EXIT_FAILURE);
+        cli_fail(EXIT_FAILURE, NULL);
     cli_cluster_state_links(&study->cluster, &selector->machine); /* which beat tuned ones */
     if (tutti_selector_force(selector, study->algorithm ? study->algorithm : settings.algorithm) !=
         TUTTI_OK)
-        errx(CLI_EXIT_USAGE, "%s: %s", study->algorithm ? "--alg" : "HCCL_ALGO",
-             tutti_last_error());
+        cli_fail(CLI_EXIT_USAGE, study->algorithm ? "--alg" : "HCCL_ALGO");
 }
 
 void cli_study_close(cli_study *study)

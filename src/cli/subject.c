@@ -2,6 +2,8 @@
 
 #include "base/settings.h"
 #include "cli/args.h"
+#include "cli/failure.h"
+#include "select/selector.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -15,7 +17,22 @@ void cli_open_registry(tutti_registry *registry)
 
     if (tutti_settings_read(&settings) != TUTTI_OK ||
         tutti_registry_open(registry, settings.plugin_path) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
+}
+
+void cli_check_algconfig(const char *option)
+{
+    tutti_selector trial = {0};
+    const char *variable = getenv("HCCL_ALGO");
+
+    if (!variable && !option)
+        return;
+    cli_open_registry(&trial.registry);
+    if (variable && tutti_selector_force(&trial, variable) != TUTTI_OK)
+        cli_fail(CLI_EXIT_USAGE, "HCCL_ALGO");
+    if (option && tutti_selector_force(&trial, option) != TUTTI_OK)
+        cli_fail(CLI_EXIT_USAGE, "--alg");
+    tutti_selector_close(&trial);
 }
 
 static tutti_meaning load_file(const char *word)
@@ -44,7 +61,7 @@ tutti_meaning cli_find_subject(const char *word)
     const tutti_status status = tutti_registry_find(&registry, word, &subject);
     tutti_registry_close(&registry);
     if (status != TUTTI_OK)
-        errx(CLI_EXIT_USAGE, "%s", tutti_last_error());
+        cli_fail(CLI_EXIT_USAGE, NULL);
     return subject;
 }
 

@@ -10,6 +10,9 @@
 /* The families in TUTTI_PLUGIN_PATH and those installed. */
 void cli_open_registry(tutti_registry *registry);
 
+/* Tries HCCL_ALGO and --alg, which may be NULL, so that not every rank has to refuse them. */
+void cli_check_algconfig(const char *option);
+
 /* A family, an executor, or a file: a word with a slash, or one that ends in ".so". */
 tutti_meaning cli_find_subject(const char *word);
 
