@@ -1,9 +1,10 @@
-/* A tuner for a network on which only neighbours should exchange much. From a size up, it bars every
- * candidate that uses another family than Ring. The size is 1 MiB, or what its config file says:
+/* A tuner for a network on which only neighbours should exchange much. From a size up, it bars
+ * all that uses another family than Ring. The size is 1 MiB, or what its config file says:
  *
  *     cc -shared -fPIC $(pkg-config --cflags tutti) rings.c -o tuner-rings.so
  *     echo 4096 >rings.txt
- *     HCCL_TUNER_PLUGIN=./tuner-rings.so HCCL_TUNER_CONFIG_FILE=rings.txt tutti bench allreduce -n 4
+ *     export HCCL_TUNER_PLUGIN=./tuner-rings.so HCCL_TUNER_CONFIG_FILE=rings.txt
+ *     tutti bench allreduce -n 4
  */
 #include <tutti/tuner.h>
 

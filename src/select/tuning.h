@@ -33,9 +33,9 @@ typedef struct tutti_tuning_spec {
     const uint32_t *members;
 } tutti_tuning_spec;
 
-/* The tuning is NULL if there is no tuner, or if this fails. */
+/* The result is NULL if there is no tuner, or if this fails. */
 tutti_status tutti_tuning_open(const tutti_tuning_spec *spec, tutti_selector *selector,
-                               tutti_tuning **tuning);
+                               tutti_tuning **result);
 void tutti_tuning_close(tutti_tuning *tuning); /* takes NULL too */
 
 #endif

@@ -162,7 +162,7 @@ static void consult(const tutti_seat *seat, const tutti_tuner_call *call, tutti_
 {
     ballot *ballots = calloc(count, sizeof *ballots);
     tutti_tuner_candidate **candidates =
-        (tutti_tuner_candidate **)calloc(count, sizeof *candidates);
+        (tutti_tuner_candidate **)calloc(count, sizeof(tutti_tuner_candidate *));
     size_t running = 0;
 
     if (!ballots || !candidates)
