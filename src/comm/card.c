@@ -10,7 +10,8 @@ void tutti_card_fill(tutti_card *card, const tutti_options *options, const tutti
     card->mode = (int32_t)options->mode;
     card->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
     card->family_count = (uint32_t)registry->plugins.count;
-    card->forced = tutti_algconfig_hash(forced);
+    for (int op = 0; op < TUTTI_OPERATORS; op++)
+        card->forced[op] = tutti_algconfig_hash(forced, op);
     snprintf(card->forced_text, sizeof card->forced_text, "%s", forced->text);
     if (strlen(forced->text) >= sizeof card->forced_text)
         memcpy(card->forced_text + sizeof card->forced_text - sizeof "...", "...", sizeof "...");
@@ -72,13 +73,16 @@ static tutti_status compare_settings(const tutti_card *cards, int rank)
     const int most = sizeof cards->forced_text; /* off the wire, it may have no end */
 
     if (setting)
-        return tutti_fail(HCCL_E_PARA, "ranks 0 and %d differ in %s; give every rank the same", rank,
-                          setting);
-    if (cards[0].forced != cards[rank].forced)
-        return tutti_fail(HCCL_E_PARA,
-                          "ranks 0 and %d differ in HCCL_ALGO or hcclAlgo, with \"%.*s\" and "
-                          "\"%.*s\"; give every rank the same",
-                          rank, most, cards[0].forced_text, most, cards[rank].forced_text);
+        return tutti_fail(HCCL_E_PARA, "ranks 0 and %d differ in %s; give every rank the same",
+                          rank, setting);
+    /* Long settings may start alike, and then only the operator tells where to look. */
+    for (int op = 0; op < TUTTI_OPERATORS; op++)
+        if (cards[0].forced[op] != cards[rank].forced[op])
+            return tutti_fail(HCCL_E_PARA,
+                              "ranks 0 and %d differ in HCCL_ALGO or hcclAlgo, with \"%.*s\" and "
+                              "\"%.*s\" for %s; give every rank the same",
+                              rank, most, cards[0].forced_text, most, cards[rank].forced_text,
+                              tutti_operators[op].name);
     return TUTTI_OK;
 }
 

@@ -18,7 +18,7 @@ typedef struct tutti_card {
     int32_t buffer_mib, mode, is_strict, wants_detours;
     uint32_t family_count;
     uint64_t families[TUTTI_MOST_FAMILIES]; /* fingerprints */
-    uint64_t forced;                        /* a hash of what its algorithm setting means */
+    uint64_t forced[TUTTI_OPERATORS];       /* hashes of what its algorithm setting means */
     char forced_text[64];                   /* the setting's start, for messages */
     struct {
         uint64_t fingerprint; /* of the user's, or 0 */

@@ -66,8 +66,11 @@ tutti_status tutti_force(tutti_selector *selector, const char *names, const char
 
 tutti_status tutti_comm_force(tutti_comm *comm, const char *names, const char *origin)
 {
-    memset(comm->memos, 0, sizeof comm->memos);
-    return tutti_force(&comm->selector, names, origin);
+    const tutti_status status = tutti_force(&comm->selector, names, origin);
+
+    if (status == TUTTI_OK)
+        memset(comm->memos, 0, sizeof comm->memos);
+    return status;
 }
 
 static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)

@@ -72,7 +72,7 @@ static uint64_t hash_of_rule(const tutti_rule *rule, tutti_operator op)
     return tutti_hash(tutti_pattern_hash(&rule->pattern), &rule->excludes, sizeof rule->excludes);
 }
 
-uint64_t tutti_algconfig_hash_for(const tutti_algconfig *config, tutti_operator op)
+uint64_t tutti_algconfig_hash(const tutti_algconfig *config, tutti_operator op)
 {
     const tutti_rule *rules = config->rules.at;
     uint64_t sum = 0; /* of the distinct ones, as exclusions have no order */
@@ -86,13 +86,4 @@ uint64_t tutti_algconfig_hash_for(const tutti_algconfig *config, tutti_operator 
         sum += first == i ? hash : 0;
     }
     return sum;
-}
-
-uint64_t tutti_algconfig_hash(const tutti_algconfig *config)
-{
-    uint64_t hashes[TUTTI_OPERATORS];
-
-    for (int op = 0; op < TUTTI_OPERATORS; op++)
-        hashes[op] = tutti_algconfig_hash_for(config, op);
-    return tutti_hash(TUTTI_HASH_START, hashes, sizeof hashes);
 }

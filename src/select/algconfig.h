@@ -31,9 +31,8 @@ tutti_status tutti_algconfig_parse(const tutti_registry *registry, const char *t
                                    tutti_algconfig *config);
 void tutti_algconfig_free(tutti_algconfig *config);
 
-/* Of what it means for one operator, and for all, however that is spelt. */
-uint64_t tutti_algconfig_hash_for(const tutti_algconfig *config, tutti_operator op);
-uint64_t tutti_algconfig_hash(const tutti_algconfig *config);
+/* Of what it means for one operator, however that is spelt. */
+uint64_t tutti_algconfig_hash(const tutti_algconfig *config, tutti_operator op);
 
 static inline bool tutti_set_has(tutti_operator_set set, tutti_operator op)
 {

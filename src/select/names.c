@@ -106,6 +106,16 @@ static void find_closest(search *s)
 
 #define refuse(...) tutti_fail_quietly(HCCL_E_PARA, __VA_ARGS__)
 
+static bool wishes_for_automatic(const char *word)
+{
+    static const char *const wishes[] = {"auto", "automatic", "default", "none", "NA", "null"};
+
+    for (size_t i = 0; i < TUTTI_COUNT(wishes); i++)
+        if (tutti_is_spelt(word, wishes[i]))
+            return true;
+    return false;
+}
+
 static tutti_status refuse_unknown(search s)
 {
     const tutti_registry *registry = s.registry;
@@ -118,6 +128,9 @@ static tutti_status refuse_unknown(search s)
             (s.understood && strcasestr(word, refusal->name)))
             return refuse("\"%.100s\" is not available. %s", word, refusal->reason);
     }
+    if (wishes_for_automatic(word))
+        return refuse("no algorithm is named \"%.100s\"; for the automatic choice, %s", word,
+                      s.wants_family ? "write NA" : "leave it out");
     if (!registry->plugins.count)
         return refuse("no algorithm is named \"%.100s\", as no family is installed; add the "
                       "plugins' folder to TUTTI_PLUGIN_PATH",

@@ -3,6 +3,7 @@
 #define TESTS_ALGCONFIG_CLUSTER_H
 
 #include "../teams/setting.h"
+#include "base/hash.h"
 #include "select/selector.h"
 
 typedef struct cluster {
@@ -14,7 +15,8 @@ static inline tutti_selector selector_for(const cluster *c, const tutti_registry
 {
     const int ranks = c->pods * c->hosts_in_pod * c->ranks_on_host;
     tutti_selector selector = {
-        .machine = {.ranks = ranks, .cpus = ranks, .packet_bytes = 1 << 16, .window_bytes = 1 << 19}};
+        .machine = {
+            .ranks = ranks, .cpus = ranks, .packet_bytes = 1 << 16, .window_bytes = 1 << 19}};
     int hosts[ranks];
 
     for (int rank = 0; rank < ranks; rank++)
@@ -55,11 +57,13 @@ static inline tutti_operator operator_named(const char *name)
 static inline uint64_t hash_of(const tutti_registry *families, const char *text)
 {
     tutti_algconfig config;
+    uint64_t hashes[TUTTI_OPERATORS];
 
     require(tutti_algconfig_parse(families, text, &config));
-    const uint64_t hash = tutti_algconfig_hash(&config);
+    for (int op = 0; op < TUTTI_OPERATORS; op++)
+        hashes[op] = tutti_algconfig_hash(&config, op);
     tutti_algconfig_free(&config);
-    return hash;
+    return tutti_hash(TUTTI_HASH_START, hashes, sizeof hashes);
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* Any text is either a setting under which every operator has a choice, or is refused with a
  * column, in printable words. */
+#include "base/hash.h"
 #include "select/selector.h"
 #include "target.h"
 
@@ -46,7 +47,8 @@ static void check_choice(tutti_selector *selector, tutti_operator op)
     tutti_choice choice = {0};
     tutti_meaning meaning;
 
-    require(tutti_select(selector, (tutti_question){op, .block_bytes = 4096}, &choice) == TUTTI_OK &&
+    require(tutti_select(selector, (tutti_question){op, .block_bytes = 4096}, &choice) ==
+                    TUTTI_OK &&
                 choice.executor->algorithm->op == op,
             "the operator has an executor");
     require(tutti_registry_find(&selector->registry, choice.executor->name, &meaning) == TUTTI_OK &&
@@ -66,7 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     require(status == TUTTI_OK || status == HCCL_E_PARA, "bad text is a bad parameter");
 
     if (status == TUTTI_OK)
-        check_choice(&selector, tutti_algconfig_hash(&selector.forced) % TUTTI_OPERATORS);
+        check_choice(&selector, tutti_hash_text(TUTTI_HASH_START, text) % TUTTI_OPERATORS);
     else
         check_refusal(text, tutti_error_message());
     free(text);

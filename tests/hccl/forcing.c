@@ -43,12 +43,41 @@ static void by_environment(rank *self)
     expect_all_chosen(self, ((const choice *)self->subject)->part);
 }
 
-static void by_config(rank *self)
+static HcclCommConfig config_with(const char *algorithm)
 {
     HcclCommConfig config;
 
     HcclCommConfigInit(&config);
-    snprintf(config.hcclAlgo, sizeof config.hcclAlgo, "nhr");
+    snprintf(config.hcclAlgo, sizeof config.hcclAlgo, "%s", algorithm);
+    return config;
+}
+
+static void by_config(rank *self)
+{
+    const choice *family = self->subject;
+    const HcclCommConfig config = config_with(family->forced);
+
+    self->comm = join(self, &config);
+    expect_all_chosen(self, family->part);
+    expect_success(HcclCommDestroy(self->comm));
+}
+
+static void configs_differ(rank *self)
+{
+    const HcclCommConfig config = config_with(self->id == 2 ? "ring;allgather:nhr" : "ring");
+    const HcclRootInfo info = share_root_info(self);
+    HcclComm comm = NULL;
+
+    expect_failure(HcclCommInitRootInfoConfig(self->size, &info, self->id, &config, &comm),
+                   HCCL_E_PARA, "with \"ring\" and \"ring;allgather:nhr\" for AllGather");
+    expect(!comm);
+    meet();
+}
+
+static void by_all_three(rank *self)
+{
+    const HcclCommConfig config = config_with("nhr");
+
     self->comm = join(self, &config);
     expect_all_chosen(self, "NHR");
     force(self, "mesh");
@@ -118,10 +147,25 @@ static void unknown_name(rank *self)
     expect_all_chosen(self, "Ring");
 }
 
+static void fallback_is_told(rank *self)
+{
+    force(self, "ring;allreduce:pairwise");
+    expect_chosen(self, &operations[ALL_GATHER], "Ring");
+    expect(!*tutti_comm_last_fallback(self->comm));
+    expect_chosen(self, &operations[ALL_REDUCE], "Ring");
+    expect(strstr(tutti_comm_last_fallback(self->comm), "no installed algorithm"));
+    expect_failure(tutti_comm_set_algorithm(self->comm, "{"), HCCL_E_PARA, "column 1");
+    expect(strstr(tutti_comm_last_fallback(self->comm), "no installed algorithm"));
+}
+
 int main(void)
 {
-    static const choice families[] = {
-        {"ring", "Ring"}, {"nhr", "NHR"}, {"mesh", "Mesh"}, {"Mesh1D", "Mesh"}};
+    static const choice families[] = {{"ring", "Ring"},
+                                      {"nhr", "NHR"},
+                                      {"mesh", "Mesh"},
+                                      {"Mesh1D", "Mesh"},
+                                      {"level0:H-D_R;level1:H-D_R", "RHD"},
+                                      {"ring;sole{nb}", "SoleNB"}};
     static const choice engines[] = {{"HOST", "Host"}, {"AIV", "Aiv"}};
 
     load_executors();
@@ -129,12 +173,13 @@ int main(void)
         test_job((job){by_call, 4, .subject = c}, "tutti_comm_set_algorithm forces %s", c->forced);
         test_job((job){by_environment, 4, .subject = c, .setting = {"HCCL_ALGO", c->forced}},
                  "HCCL_ALGO forces %s", c->forced);
+        test_job((job){by_config, 4, .bare = true, .subject = c}, "hcclAlgo forces %s", c->forced);
     }
     for (const choice *c = engines; c < engines + LENGTH(engines); c++)
         test_job((job){by_environment, 2, .subject = c,
                        .setting = {"HCCL_OP_EXPANSION_MODE", c->forced}},
                  "HCCL_OP_EXPANSION_MODE forces %s", c->forced);
-    test_job((job){by_config, 4, .bare = true, .setting = {"HCCL_ALGO", "ring"}},
+    test_job((job){by_all_three, 4, .bare = true, .setting = {"HCCL_ALGO", "ring"}},
              "hcclAlgo beats HCCL_ALGO, and tutti_comm_set_algorithm beats both");
     test_job((job){engine_by_config, 2, .bare = true, .setting = {"HCCL_OP_EXPANSION_MODE", "AIV"}},
              "hcclOpExpansionMode beats HCCL_OP_EXPANSION_MODE");
@@ -144,5 +189,9 @@ int main(void)
              "an executor is forced only on its operator, and only until the next setting");
     test_job((job){list_of_names, .size = 3}, "names may be separated by commas");
     test_job((job){unknown_name, .size = 3}, "an unknown name is refused and changes nothing");
+    test_job((job){configs_differ, 3, .bare = true},
+             "all ranks are told if one has another hcclAlgo");
+    test_job((job){fallback_is_told, .size = 3, .logged = "allreduce:pairwise was forced"},
+             "the reason for a fallback can be read, even after a setting was refused");
     return tap_done();
 }
