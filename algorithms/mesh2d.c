@@ -38,9 +38,8 @@ static line line_through(const tutti_shape *shape, int rank, int axis)
 }
 
 /* The rank at which the line through a, along that axis, crosses the other line through b. */
-static int crossing(const tutti_shape *shape, int a, int axis, int b)
+static int crossing(int length, int a, int axis, int b)
 {
-    const int length = row_length(shape->size);
     return axis == ROW ? a - a % length + b % length : b - b % length + a % length;
 }
 
@@ -84,12 +83,12 @@ static void fold_along(tutti_schedule *s, const tutti_shape *shape, int axis, tu
 /* One line reduces the blocks of each line that crosses it; then those lines reduce their own. */
 static void reduce_scatter(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank, p = shape->size;
+    const int r = shape->rank, p = shape->size, length = row_length(shape->size);
 
     tutti_copy(s, tutti_blocks(tutti_scratch(0), p), tutti_blocks(tutti_input(0), p));
     for (int h = 0; h < AXES; h++) {
         for (int j = 0; j < p; j++) {
-            const int relay = crossing(shape, r, h, j);
+            const int relay = crossing(length, r, h, j);
             if (relay == r)
                 fold_along(s, shape, h, half(tutti_scratch(j), h));
             else
@@ -109,7 +108,7 @@ static void reduce_scatter(tutti_schedule *s, const tutti_shape *shape)
 /* A rank gives its block to one line, and then all of that line's blocks to the other. */
 static void all_gather(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank;
+    const int r = shape->rank, length = row_length(shape->size);
 
     for (int h = 0; h < AXES; h++) {
         const line l = line_through(shape, r, h);
@@ -120,7 +119,7 @@ static void all_gather(tutti_schedule *s, const tutti_shape *shape)
     tutti_step(s);
     for (int h = 0; h < AXES; h++) {
         for (int j = 0; j < shape->size; j++) {
-            const int relay = crossing(shape, j, h, r);
+            const int relay = crossing(length, j, h, r);
             if (relay == r)
                 give_along(s, shape, !h, half(tutti_output(j), h));
             else
@@ -144,19 +143,19 @@ static void one_shot_all_reduce(tutti_schedule *s, const tutti_shape *shape)
 /* The root gives to one line, and each rank of that line to the line that crosses it. */
 static void broadcast(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank, root = shape->root;
+    const int r = shape->rank, root = shape->root, length = row_length(shape->size);
 
     if (r == root)
         tutti_copy(s, tutti_output(0), tutti_input(0));
     for (int h = 0; h < AXES; h++) {
         if (r == root)
             give_along(s, shape, h, half(tutti_output(0), h));
-        else if (r == crossing(shape, root, h, r))
+        else if (r == crossing(length, root, h, r))
             tutti_recv(s, root, half(tutti_output(0), h));
     }
     tutti_step(s);
     for (int h = 0; h < AXES; h++) {
-        const int relay = crossing(shape, root, h, r);
+        const int relay = crossing(length, root, h, r);
         if (r == relay)
             give_along(s, shape, !h, half(tutti_output(0), h));
         else
@@ -168,11 +167,11 @@ static void broadcast(tutti_schedule *s, const tutti_shape *shape)
 /* Each line reduces to its rank on the root's line, and that line to the root. */
 static void reduce(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank, root = shape->root;
+    const int r = shape->rank, root = shape->root, length = row_length(shape->size);
 
     tutti_copy(s, tutti_output(0), tutti_input(0));
     for (int h = 0; h < AXES; h++) {
-        const int relay = crossing(shape, r, h, root);
+        const int relay = crossing(length, r, h, root);
         if (r == relay)
             fold_along(s, shape, h, half(tutti_output(0), h));
         else
@@ -182,7 +181,7 @@ static void reduce(tutti_schedule *s, const tutti_shape *shape)
     for (int h = 0; h < AXES; h++) {
         if (r == root)
             fold_along(s, shape, !h, half(tutti_output(0), h));
-        else if (r == crossing(shape, r, h, root))
+        else if (r == crossing(length, r, h, root))
             tutti_send(s, root, half(tutti_output(0), h));
     }
     tutti_step(s);
@@ -191,11 +190,11 @@ static void reduce(tutti_schedule *s, const tutti_shape *shape)
 /* Each block takes the path that Broadcast takes to its owner. */
 static void scatter(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank, root = shape->root;
+    const int r = shape->rank, root = shape->root, length = row_length(shape->size);
 
     for (int h = 0; h < AXES; h++) {
         for (int j = 0; j < shape->size; j++) {
-            const int relay = crossing(shape, root, h, j);
+            const int relay = crossing(length, root, h, j);
             const tutti_data block = half(tutti_input(j), h);
             if (r == root)
                 give(s, shape, relay, block);
@@ -205,7 +204,7 @@ static void scatter(tutti_schedule *s, const tutti_shape *shape)
     }
     tutti_step(s);
     for (int h = 0; h < AXES; h++) {
-        const int relay = crossing(shape, root, h, r);
+        const int relay = crossing(length, root, h, r);
         const line l = line_through(shape, r, !h);
         if (r == relay)
             for (int j = l.first; j < l.end; j += l.stride)
@@ -218,11 +217,11 @@ static void scatter(tutti_schedule *s, const tutti_shape *shape)
  * of the first that is in line with j, to that of the second. */
 static void all_to_all(tutti_schedule *s, const tutti_shape *shape)
 {
-    const int r = shape->rank;
+    const int r = shape->rank, length = row_length(shape->size);
 
     for (int h = 0; h < AXES; h++) {
         for (int j = 0; j < shape->size; j++) {
-            const int peer = crossing(shape, r, h, j);
+            const int peer = crossing(length, r, h, j);
             const tutti_data block = half(tutti_input(j), h);
             give(s, shape, peer, block);
             tutti_copy(s, half(tutti_scratch(j), h), taken(shape, peer, block));
@@ -231,7 +230,7 @@ static void all_to_all(tutti_schedule *s, const tutti_shape *shape)
     tutti_step(s);
     for (int h = 0; h < AXES; h++) {
         for (int j = 0; j < shape->size; j++) {
-            const int peer = crossing(shape, r, !h, j);
+            const int peer = crossing(length, r, !h, j);
             const tutti_data block = half(tutti_scratch(j), h);
             give(s, shape, peer, block);
             tutti_copy(s, half(tutti_output(j), h), taken(shape, peer, block));
@@ -245,7 +244,7 @@ static void all_to_all_v(tutti_schedule *s, const tutti_shape *shape)
     const int r = shape->rank, p = shape->size;
     const line row = line_through(shape, r, ROW);
 
-    for (int d = 0; d < p; d += row_length(p)) {
+    for (int d = 0; d < p; d += row.end - row.first) {
         for (int q = row.first; q < row.end; q++) {
             give(s, shape, (q + d) % p, tutti_input(q + d));
             tutti_copy(s, tutti_output(q - d), taken(shape, q - d, tutti_input(r)));

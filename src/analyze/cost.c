@@ -103,10 +103,11 @@ tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *p
 uint64_t tutti_least_cost(tutti_operator op, const tutti_traffic *sketch,
                           const tutti_machine *machine, uint64_t block_bytes)
 {
-    const uint64_t busy = tutti_scaled(sketch->reading, block_bytes, 1024) + sketch->messaging;
+    const uint64_t busy = tutti_scaled(sketch->moving, block_bytes, 1024) + sketch->messaging;
     const uint64_t shared = tutti_scaled(busy / (TUTTI_SAMPLES - 1), (uint64_t)machine->ranks - 1,
                                          (uint64_t)machine->cpus);
+    const uint64_t wire = TUTTI_MAX(sketch->wire_out, sketch->wire_in);
 
-    return TUTTI_MAX(busy, shared) + sketch->steps * tutti_time_of_signal(machine) +
+    return TUTTI_MAX(busy, shared) + tutti_scaled(wire, block_bytes, 1024) + sketch->steps * tutti_time_of_signal(machine) +
            sketch->latency + tutti_time_of_memory(op, machine->ranks, block_bytes);
 }

@@ -27,9 +27,10 @@ static void count_transfer(tally *t, int rank, const tutti_verb *verb, int peer,
 
     if (direction == OUT) {
         t->traffic.wire_out += tariff->wire * share / TUTTI_WHOLE;
+        t->traffic.moving += tariff->is_network ? tariff->writing * share / TUTTI_WHOLE : 0;
     } else {
         t->traffic.wire_in += tariff->wire * share / TUTTI_WHOLE;
-        t->traffic.reading += tariff->reading * share / TUTTI_WHOLE;
+        t->traffic.moving += tariff->reading * share / TUTTI_WHOLE;
     }
 }
 

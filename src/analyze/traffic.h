@@ -10,7 +10,7 @@ typedef struct tutti_traffic {
     uint64_t steps;
     uint64_t latency;   /* of the steps in which it has a peer */
     uint64_t messaging; /* for its CPU to send and receive messages, whatever their sizes */
-    uint64_t reading;   /* and to read what arrives */
+    uint64_t moving;    /* and to read what arrives, and write what cannot be lent */
     uint64_t wire_out, wire_in;
 } tutti_traffic;
 

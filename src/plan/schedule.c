@@ -16,17 +16,19 @@ typedef struct writer {
     tutti_schedule verbs; /* first, so that the plugin's pointer is ours */
     tutti_script *script;
     const tutti_traits *traits; /* of the operator that the plugin believes it serves */
+    int blocks[TUTTI_PEER];     /* in each of its buffers */
     half half;
     int first_layer;
+    int64_t tallied; /* operands, in a trial */
     tutti_status status;
 } writer;
 
-/* One block of an operand, as the whole schedule knows it. */
-typedef struct piece {
-    tutti_ref ref;
+/* The operand of a verb that says how much data there is. The others must be in the same place. */
+typedef struct model {
+    const tutti_data *data;
+    int nth, block;
     tutti_span span;
-    int block;
-} piece;
+} model;
 
 TUTTI_PRINTF(2) static bool refuse(writer *w, const char *format, ...)
 {
@@ -58,39 +60,43 @@ static uint32_t cut_at(int64_t share, int64_t whole)
     return (uint32_t)((((unsigned __int128)share << 31) + (uint64_t)whole - 1) / (uint64_t)whole);
 }
 
-static void place_in_vector(const writer *w, const tutti_data *data, piece *p)
+static inline int index_of(const writer *w, const tutti_data *data, int nth)
 {
-    const int64_t start = p->block * data->whole, whole = data->whole * w->script->shape.size;
-
-    p->span = (tutti_span){cut_at(start + data->from, whole), cut_at(start + data->to, whole)};
-    p->ref.index = p->block = 0;
-    if (data->space == TUTTI_SCRATCH)
-        p->ref.layer += w->first_layer;
-    else if (data->space == (w->half == FIRST_HALF ? TUTTI_OUTPUT : TUTTI_INPUT))
-        p->ref.space = TUTTI_SCRATCH;
+    return wrap((int64_t)data->first + nth, w->blocks[data->space]);
 }
 
-static piece piece_of(const writer *w, const tutti_data *data, int nth)
+/* The one block of the smaller buffer counts as the rank's own. */
+static inline int block_of(const writer *w, const tutti_data *data, int nth)
 {
-    const tutti_shape *shape = &w->script->shape;
+    const bool is_smaller = w->blocks[data->space] < w->blocks[TUTTI_SCRATCH];
+
+    return is_smaller ? w->script->shape.rank : index_of(w, data, nth);
+}
+
+static inline tutti_span span_of(const writer *w, const tutti_data *data, int block)
+{
+    const int64_t start = w->half == UNDIVIDED ? 0 : block * data->whole;
+    const int64_t whole = w->half == UNDIVIDED ? data->whole : data->whole * w->script->shape.size;
+
+    return (tutti_span){cut_at(start + data->from, whole), cut_at(start + data->to, whole)};
+}
+
+/* One block of an operand, as the whole schedule knows it. */
+static inline void set_ref(const writer *w, const tutti_data *data, int nth, tutti_ref *ref)
+{
+    const tutti_space between_halves = w->half == FIRST_HALF ? TUTTI_OUTPUT : TUTTI_INPUT;
 
     if (data->space == TUTTI_PEER)
-        return (piece){.ref = {TUTTI_PEER, 0, wrap(data->first, shape->size)}};
-
-    const int blocks = tutti_block_count(w->traits, shape->size, data->space);
-    piece p = {.ref = {data->space, data->layer, wrap((int64_t)data->first + nth, blocks)}};
-    p.block = p.ref.index;
-    if (blocks < tutti_block_count(w->traits, shape->size, TUTTI_SCRATCH))
-        p.block = shape->rank;
-
-    if (w->half == UNDIVIDED)
-        p.span = (tutti_span){cut_at(data->from, data->whole), cut_at(data->to, data->whole)};
+        *ref = (tutti_ref){TUTTI_PEER, 0, wrap(data->first, w->script->shape.size)};
+    else if (w->half == UNDIVIDED)
+        *ref = (tutti_ref){data->space, data->layer, index_of(w, data, nth)};
+    else if (data->space == TUTTI_SCRATCH)
+        *ref = (tutti_ref){TUTTI_SCRATCH, data->layer + w->first_layer, 0};
     else
-        place_in_vector(w, data, &p);
-    return p;
+        *ref = (tutti_ref){data->space == between_halves ? TUTTI_SCRATCH : data->space, 0, 0};
 }
 
-static bool is_well_formed(writer *w, const tutti_data *data, int count)
+static inline bool is_well_formed(writer *w, const tutti_data *data, int count)
 {
     const int size = w->script->shape.size;
 
@@ -108,9 +114,8 @@ static bool is_well_formed(writer *w, const tutti_data *data, int count)
                       TUTTI_MOST_LAYERS - 1);
     if (data->count != count)
         return refuse(w, "combines %d blocks with %d", count, data->count);
-    if (count < 0 || count > tutti_block_count(w->traits, size, data->space))
-        return refuse(w, "takes %d blocks of a buffer that has %d", count,
-                      tutti_block_count(w->traits, size, data->space));
+    if (count < 0 || count > w->blocks[data->space])
+        return refuse(w, "takes %d blocks of a buffer that has %d", count, w->blocks[data->space]);
     if (w->traits->pairwise &&
         (data->space == TUTTI_SCRATCH || data->from != 0 || data->to != data->whole))
         return refuse(w, "uses scratch or a part of a block, which %s cannot", w->traits->name);
@@ -162,25 +167,35 @@ static bool is_legal(writer *w, const tutti_data *sink, const tutti_data *source
     return is_well_formed(w, sink, blocks) && has_distinct_peers(w, sources, count);
 }
 
-static bool has_same_place(const writer *w, const piece *a, const piece *b)
+static inline bool has_same_place(const writer *w, const tutti_data *data, const model *m)
 {
     const bool blocks_are_equal = w->traits == &tutti_operators[TUTTI_ALL_TO_ALL];
 
-    return a->span.from == b->span.from && a->span.to == b->span.to &&
-           (a->block == b->block || blocks_are_equal);
+    if (!blocks_are_equal && block_of(w, data, m->nth) != m->block)
+        return false;
+    if (data->from == m->data->from && data->to == m->data->to && data->whole == m->data->whole)
+        return true;
+    const tutti_span span = span_of(w, data, m->block);
+    return span.from == m->span.from && span.to == m->span.to;
 }
 
-static bool note_operand(writer *w, const piece *p, const piece *model)
+static bool refuse_move(writer *w, const tutti_ref *from, const model *m)
 {
-    tutti_script *script = w->script;
+    tutti_ref to;
 
-    if (p->ref.space == TUTTI_SCRATCH)
-        script->layers = TUTTI_MAX(script->layers, p->ref.layer + 1);
-    if (p->ref.space == TUTTI_PEER || has_same_place(w, p, model))
-        return true;
+    set_ref(w, m->data, m->nth, &to);
     return refuse(w,
                   "moves data from %s to %s, but to another block or part, whose size may differ",
-                  tutti_ref_in_words(p->ref).text, tutti_ref_in_words(model->ref).text);
+                  tutti_ref_in_words(*from).text, tutti_ref_in_words(to).text);
+}
+
+static inline bool add_operand(writer *w, const tutti_data *data, const model *m, tutti_ref *ref)
+{
+    set_ref(w, data, m->nth, ref);
+    if (ref->space == TUTTI_SCRATCH)
+        w->script->layers = TUTTI_MAX(w->script->layers, ref->layer + 1);
+    return data == m->data || data->space == TUTTI_PEER || has_same_place(w, data, m) ||
+           refuse_move(w, ref, m);
 }
 
 static bool make_room(writer *w, int source_count)
@@ -197,35 +212,31 @@ static bool make_room(writer *w, int source_count)
     return false;
 }
 
+/* The verb is written where it will stay: to copy what has just been stored stalls the CPU. */
 static bool add_verb(writer *w, const tutti_data *sink, const tutti_data *sources, int count,
                      int nth)
 {
     tutti_script *script = w->script;
-    const piece to = piece_of(w, sink, nth);
-    const piece model = sink->space == TUTTI_PEER ? piece_of(w, sources, nth) : to;
+    model m = {.data = sink->space == TUTTI_PEER ? sources : sink, .nth = nth};
 
-    if (model.span.from == model.span.to)
+    m.block = block_of(w, m.data, nth);
+    m.span = span_of(w, m.data, m.block);
+    if (m.span.from == m.span.to)
         return true;
-    if (!make_room(w, count) || !note_operand(w, &to, &model))
+    if (!make_room(w, count))
         return false;
 
-    const uint32_t first_source = (uint32_t)script->sources.count;
-    for (int i = 0; i < count; i++) {
-        const piece from = piece_of(w, &sources[i], nth);
-        if (!note_operand(w, &from, &model))
+    const bool is_incoming = w->traits->pairwise && m.data->space == TUTTI_OUTPUT;
+    tutti_verb *verb = &script->verbs.at[script->verbs.count++];
+    verb->step = script->steps;
+    verb->block = w->half == UNDIVIDED ? m.block + (is_incoming ? script->shape.size : 0) : 0;
+    verb->span = m.span;
+    verb->first_source = (uint32_t)script->sources.count;
+    verb->source_count = (uint32_t)count;
+    for (int i = 0; i < count; i++)
+        if (!add_operand(w, &sources[i], &m, &script->sources.at[script->sources.count++]))
             return false;
-        script->sources.at[script->sources.count++] = from.ref;
-    }
-    const bool is_incoming = w->traits->pairwise && model.ref.space == TUTTI_OUTPUT;
-    script->verbs.at[script->verbs.count++] = (tutti_verb){
-        .step = script->steps,
-        .block = model.block + (is_incoming ? script->shape.size : 0),
-        .span = model.span,
-        .sink = to.ref,
-        .first_source = first_source,
-        .source_count = (uint32_t)count,
-    };
-    return true;
+    return add_operand(w, sink, &m, &verb->sink);
 }
 
 static void assign(tutti_schedule *s, const tutti_data *sink, const tutti_data *sources, int count)
@@ -238,6 +249,18 @@ static void assign(tutti_schedule *s, const tutti_data *sink, const tutti_data *
     for (int nth = 0; nth < blocks; nth++)
         if (!add_verb(w, sink, sources, count, nth))
             return;
+}
+
+/* In place of assign, for a trial. */
+static void tally(tutti_schedule *s, const tutti_data *sink, const tutti_data *sources, int count)
+{
+    writer *w = (writer *)s;
+
+    if (w->status != TUTTI_OK || count < 1 || !sources)
+        return;
+    w->tallied += (int64_t)count * (sink->space == TUTTI_PEER ? sources->count : sink->count);
+    if (w->tallied > TUTTI_MOST_OPERANDS)
+        refuse(w, "has used more than %d operands", TUTTI_MOST_OPERANDS);
 }
 
 static void step(tutti_schedule *s)
@@ -292,6 +315,8 @@ static void expand(writer *w, tutti_expand *function, tutti_operator op, half wh
         return;
     }
     w->traits = &tutti_operators[op];
+    for (int space = 0; space < TUTTI_PEER; space++)
+        w->blocks[space] = tutti_block_count(w->traits, shape.size, (tutti_space)space);
     w->half = which;
     w->first_layer = TUTTI_MAX(script->layers, 1);
     function(&w->verbs, &shape);
@@ -299,23 +324,28 @@ static void expand(writer *w, tutti_expand *function, tutti_operator op, half wh
     free(tables);
 }
 
+static void run_plugin(writer *w, const tutti_algorithm *algorithm)
+{
+    const tutti_traits *traits = w->script->traits;
+
+    if (!algorithm->then) {
+        expand(w, algorithm->expand, algorithm->op, UNDIVIDED);
+        return;
+    }
+    expand(w, algorithm->expand, traits->reduces ? TUTTI_REDUCE_SCATTER : TUTTI_SCATTER, FIRST_HALF);
+    expand(w, algorithm->then, traits->output_on_root ? TUTTI_GATHER : TUTTI_ALL_GATHER, SECOND_HALF);
+}
+
 tutti_status tutti_script_write_on(tutti_groundwork *groundwork, const tutti_algorithm *algorithm,
                                    const tutti_shape *shape, tutti_script *script)
 {
-    const tutti_traits *traits = &tutti_operators[algorithm->op];
     writer w = {.verbs = {assign, step, decline}, .script = script};
 
-    *script = (tutti_script){.traits = traits, .shape = *shape};
-    if (algorithm->composition) {
+    *script = (tutti_script){.traits = &tutti_operators[algorithm->op], .shape = *shape};
+    if (algorithm->composition)
         w.status = tutti_compose(algorithm, groundwork, script);
-    } else if (algorithm->then) {
-        expand(&w, algorithm->expand, traits->reduces ? TUTTI_REDUCE_SCATTER : TUTTI_SCATTER,
-               FIRST_HALF);
-        expand(&w, algorithm->then, traits->output_on_root ? TUTTI_GATHER : TUTTI_ALL_GATHER,
-               SECOND_HALF);
-    } else {
-        expand(&w, algorithm->expand, algorithm->op, UNDIVIDED);
-    }
+    else
+        run_plugin(&w, algorithm);
     if (w.status != TUTTI_OK)
         tutti_script_free(script);
     return w.status;
@@ -329,6 +359,19 @@ tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_sh
 
     tutti_groundwork_free(&groundwork);
     return status;
+}
+
+tutti_status tutti_script_try(const tutti_algorithm *algorithm, const tutti_shape *shape)
+{
+    tutti_script script = {.traits = &tutti_operators[algorithm->op], .shape = *shape};
+    writer w = {.verbs = {tally, step, decline}, .script = &script};
+
+    if (algorithm->composition)
+        w.status = tutti_script_write(algorithm, shape, &script);
+    else
+        run_plugin(&w, algorithm);
+    tutti_script_free(&script);
+    return w.status;
 }
 
 void tutti_script_free(tutti_script *script)

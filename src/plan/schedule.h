@@ -62,6 +62,9 @@ typedef struct tutti_script {
 tutti_status tutti_script_write(const tutti_algorithm *algorithm, const tutti_shape *shape,
                                 tutti_script *script);
 
+/* Far quicker, as it fails only if the plugin declines the shape or writes too much. */
+tutti_status tutti_script_try(const tutti_algorithm *algorithm, const tutti_shape *shape);
+
 void tutti_script_free(tutti_script *script);
 
 #endif

@@ -76,11 +76,10 @@ tutti_status tutti_candidate_profile(tutti_candidate *c, const tutti_machine *ma
 
 tutti_status tutti_candidate_try(tutti_candidate *c, const tutti_machine *machine)
 {
-    tutti_script script;
-    const tutti_status status =
-        note_outcome(c, tutti_script_on(c->algorithm, machine, machine->ranks - 1, &script));
+    const tutti_shape shape =
+        tutti_shape_in(&machine->topology, machine->ranks - 1, machine->ranks, 0);
+    const tutti_status status = note_outcome(c, tutti_script_try(c->algorithm, &shape));
 
-    tutti_script_free(&script);
     c->is_tried = status == TUTTI_OK;
     return status;
 }
