@@ -38,7 +38,7 @@ lib_libcore_la_SOURCES += \
 lib_libcore_la_SOURCES += \
 	%D%/plan/cache.c %D%/plan/cache.h \
 	%D%/plan/compose.c %D%/plan/compose.h \
-	%D%/plan/cuts.h \
+	%D%/plan/cuts.c %D%/plan/cuts.h \
 	%D%/plan/flow.c %D%/plan/flow.h \
 	%D%/plan/hierarchy.c %D%/plan/hierarchy.h \
 	%D%/plan/lockstep.c %D%/plan/lockstep.h \

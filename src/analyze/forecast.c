@@ -25,11 +25,26 @@ typedef struct request {
 static tutti_status take_figures(const request *r, const tutti_machine *machine, figures *f)
 {
     memset(f, 0, sizeof *f);
-    return r->wants_profile ? tutti_profile_make(r->algorithm, machine, r->widening, &f->profile)
-                            : tutti_sketch_make(r->algorithm, machine, &f->sketch);
+    return r->wants_profile
+               ? tutti_profile_make(r->algorithm, machine, r->widening, &f->profile)
+               : tutti_traffic_of(r->algorithm, machine, machine->ranks - 1, &f->sketch);
 }
 
 /* ---- Models ---- */
+
+/* If two ranks of a host both use its NIC, the others are taken to use it as much as the idler.
+ * That need not be so, but it spares most flat algorithms a profile. */
+static tutti_status add_neighbours(const request *r, const tutti_machine *model, int on_host,
+                                   tutti_traffic *sketch)
+{
+    tutti_traffic other;
+    const tutti_status status =
+        tutti_traffic_of(r->algorithm, model, model->ranks - 1 - on_host / 2, &other);
+
+    sketch->wire_out += TUTTI_MIN(sketch->wire_out, other.wire_out) * (uint64_t)(on_host - 1);
+    sketch->wire_in += TUTTI_MIN(sketch->wire_in, other.wire_in) * (uint64_t)(on_host - 1);
+    return status;
+}
 
 /* A model has no pods, and small hosts. Where the machine differs, its network is made so much
  * slower that the forecast errs against the algorithms that pay no heed to either. */
@@ -50,7 +65,11 @@ static tutti_status try_on_model(const request *r, const tutti_machine *machine,
     model.topology = (tutti_topology){ranks, hosts > 1 ? 2 : 0, {ranks / run, 1}, instances};
     model.tariffs[1] = machine->tariffs[tutti_outermost_layer(machine)];
     model.tariffs[1].wire = tutti_scaled(model.tariffs[1].wire, (uint64_t)on_host, (uint64_t)run);
-    return take_figures(r, &model, f);
+
+    const tutti_status status = take_figures(r, &model, f);
+    if (status != TUTTI_OK || r->wants_profile || hosts == 1 || run == 1)
+        return status;
+    return add_neighbours(r, &model, run, &f->sketch);
 }
 
 /* Each rise is as many times the one before as it was between the models. `ranks` are those of the

@@ -23,6 +23,7 @@ static inline bool tutti_needs_forecast(const tutti_machine *machine)
 tutti_status tutti_profile_forecast(const tutti_algorithm *algorithm, const tutti_machine *machine,
                                     unsigned widening, tutti_profile *profile);
 
+/* Far cheaper than a profile: the traffic of one sample. */
 tutti_status tutti_sketch_forecast(const tutti_algorithm *algorithm, const tutti_machine *machine,
                                    tutti_traffic *sketch);
 

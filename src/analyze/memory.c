@@ -6,12 +6,13 @@
 
 static bool gather_cuts(tutti_cuts *cuts, const tutti_trial *trial)
 {
-    bool added = tutti_cuts_init(cuts);
+    bool added = true;
 
+    *cuts = (tutti_cuts){0};
     for (int rank = 0; rank < trial->size; rank++)
         for (size_t i = 0; added && i < trial->plans[rank].tasks.count; i++)
             added = tutti_cuts_add_span(cuts, trial->plans[rank].tasks.at[i].span);
-    return added;
+    return added && tutti_cuts_finish(cuts);
 }
 
 static tutti_buffers lay_out(const tutti_trial *trial, int rank)

@@ -166,15 +166,3 @@ tutti_status tutti_profile_make(const tutti_algorithm *algorithm, const tutti_ma
             tutti_scaled(profile->network.wire, (s.wide_wire << widening) - s.wide_wire, s.wire);
     return status;
 }
-
-tutti_status tutti_sketch_make(const tutti_algorithm *algorithm, const tutti_machine *machine,
-                               tutti_traffic *sketch)
-{
-    tutti_script script;
-    tutti_status status = tutti_script_on(algorithm, machine, machine->ranks - 1, &script);
-
-    if (status == TUTTI_OK)
-        status = tutti_traffic_of(&script, machine, sketch);
-    tutti_script_free(&script);
-    return status;
-}

@@ -37,8 +37,4 @@ typedef struct tutti_profile {
 tutti_status tutti_profile_make(const tutti_algorithm *algorithm, const tutti_machine *machine,
                                 unsigned widening, tutti_profile *profile);
 
-/* Far cheaper than a profile: the traffic of one sample. Fails as tutti_script_write does. */
-tutti_status tutti_sketch_make(const tutti_algorithm *algorithm, const tutti_machine *machine,
-                               tutti_traffic *sketch);
-
 #endif

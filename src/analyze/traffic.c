@@ -69,27 +69,30 @@ static uint64_t latency_of(const tally *t, uint64_t of_idle_step)
     return sum;
 }
 
-tutti_status tutti_script_on(const tutti_algorithm *algorithm, const tutti_machine *machine,
-                             int rank, tutti_script *script)
+static tutti_status write_script(const tutti_algorithm *algorithm, const tutti_machine *machine,
+                                 int rank, tutti_script *script)
 {
     const tutti_shape shape = tutti_shape_in(&machine->topology, rank, machine->ranks, 0);
 
     return tutti_script_write(algorithm, &shape, script);
 }
 
-tutti_status tutti_traffic_of(const tutti_script *script, const tutti_machine *machine,
-                              tutti_traffic *traffic)
+tutti_status tutti_traffic_of(const tutti_algorithm *algorithm, const tutti_machine *machine,
+                              int rank, tutti_traffic *traffic)
 {
-    tally t;
-    tutti_status status = open_tally(&t, machine, (uint64_t)script->steps);
-    if (status != TUTTI_OK)
-        return status;
+    tutti_script script;
+    tally t = {0};
 
-    status = count_script(&t, script);
+    tutti_status status = write_script(algorithm, machine, rank, &script);
+    if (status == TUTTI_OK)
+        status = open_tally(&t, machine, (uint64_t)script.steps);
+    if (status == TUTTI_OK)
+        status = count_script(&t, &script);
     *traffic = t.traffic;
     traffic->steps = t.steps;
-    traffic->latency = latency_of(&t, 0);
+    traffic->latency = status == TUTTI_OK ? latency_of(&t, 0) : 0;
     free(t.reaches);
+    tutti_script_free(&script);
     return status;
 }
 
@@ -98,7 +101,7 @@ tutti_status tutti_traffic_of(const tutti_script *script, const tutti_machine *m
 static tutti_status count_rank(tally *t, const tutti_algorithm *algorithm, int rank)
 {
     tutti_script script;
-    tutti_status status = tutti_script_on(algorithm, t->machine, rank, &script);
+    tutti_status status = write_script(algorithm, t->machine, rank, &script);
 
     if (status == TUTTI_OK)
         status = count_script(t, &script);
@@ -124,6 +127,13 @@ static tutti_status survey_host(tally *t, const tutti_algorithm *algorithm,
     return status;
 }
 
+static bool is_regular(const tutti_shape *shape, int largest)
+{
+    const bool is_power_of_two = (shape->size & (shape->size - 1)) == 0;
+
+    return is_power_of_two && shape->hosts * tutti_host_size(shape, largest) == shape->size;
+}
+
 /* The first host has the root, and the last whatever an uneven number of ranks leaves over. */
 static tutti_status survey(tally *t, const tutti_algorithm *algorithm, uint64_t *wire)
 {
@@ -138,7 +148,7 @@ static tutti_status survey(tally *t, const tutti_algorithm *algorithm, uint64_t 
     tutti_status status = survey_host(t, algorithm, &shape, 0, wire);
     if (status == TUTTI_OK && largest != 0)
         status = survey_host(t, algorithm, &shape, largest, wire);
-    if (status == TUTTI_OK && largest != shape.hosts - 1)
+    if (status == TUTTI_OK && largest != shape.hosts - 1 && !is_regular(&shape, largest))
         status = survey_host(t, algorithm, &shape, shape.hosts - 1, wire);
     free(tables);
     return status;

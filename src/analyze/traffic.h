@@ -20,12 +20,9 @@ typedef struct tutti_network_use {
     uint64_t wire;    /* of the busiest NIC, for each KiB of a block */
 } tutti_network_use;
 
-/* For root 0. Fails as tutti_script_write does. */
-tutti_status tutti_script_on(const tutti_algorithm *algorithm, const tutti_machine *machine,
-                             int rank, tutti_script *script);
-
-tutti_status tutti_traffic_of(const tutti_script *script, const tutti_machine *machine,
-                              tutti_traffic *traffic);
+/* For root 0. These fail as tutti_script_write does. */
+tutti_status tutti_traffic_of(const tutti_algorithm *algorithm, const tutti_machine *machine,
+                              int rank, tutti_traffic *traffic);
 
 tutti_status tutti_network_use_of(const tutti_algorithm *algorithm, const tutti_machine *machine,
                                   uint64_t steps, tutti_network_use *use);

@@ -4,17 +4,24 @@
 
 #include "plan/schedule.h"
 
-#include <string.h>
-
-/* In rising order, each once. */
+/* Start with a zeroed one, add spans, and finish. Then they are in rising order, each once. */
 typedef TUTTI_ARRAY(uint32_t) tutti_cuts;
 
-/* Starts with one atom, the whole block. These return false if memory ran out. */
-static inline bool tutti_cuts_init(tutti_cuts *cuts)
+static inline bool tutti_cuts_add(tutti_cuts *cuts, uint32_t cut)
 {
-    *cuts = (tutti_cuts){0};
-    return tutti_array_push(cuts, 0) && tutti_array_push(cuts, TUTTI_WHOLE);
+    const bool is_known =
+        cut == 0 || cut == TUTTI_WHOLE || (cuts->count && cuts->at[cuts->count - 1] == cut);
+
+    return is_known || tutti_array_push(cuts, cut);
 }
+
+/* These return false if memory ran out. */
+static inline bool tutti_cuts_add_span(tutti_cuts *cuts, tutti_span span)
+{
+    return tutti_cuts_add(cuts, span.from) && tutti_cuts_add(cuts, span.to);
+}
+
+bool tutti_cuts_finish(tutti_cuts *cuts);
 
 /* The number of cuts below this one, and so the atom that starts at it. */
 static inline int tutti_cuts_find(const tutti_cuts *cuts, uint32_t cut)
@@ -41,26 +48,6 @@ static inline int tutti_cuts_walk_to(const tutti_cuts *cuts, tutti_cuts_walk *wa
 
     *walk = (tutti_cuts_walk){place, place - walk->place};
     return place;
-}
-
-static inline bool tutti_cuts_add(tutti_cuts *cuts, uint32_t cut)
-{
-    const size_t place = (size_t)tutti_cuts_find(cuts, cut), count = cuts->count;
-
-    if (cuts->at[place] == cut)
-        return true;
-    if (!tutti_array_push(cuts, cut))
-        return false;
-    memmove(&cuts->at[place + 1], &cuts->at[place], (count - place) * sizeof cut);
-    cuts->at[place] = cut;
-    return true;
-}
-
-static inline bool tutti_cuts_add_span(tutti_cuts *cuts, tutti_span span)
-{
-    if (span.from == 0 && span.to == TUTTI_WHOLE)
-        return true;
-    return tutti_cuts_add(cuts, span.from) && tutti_cuts_add(cuts, span.to);
 }
 
 #endif

@@ -42,17 +42,10 @@ static tutti_status out_of_memory(void)
 
 static bool add_cuts(tutti_flow *flow, const tutti_script *script)
 {
-    bool added = tutti_cuts_init(&flow->cuts);
-    tutti_cuts_walk walk = {0};
-
-    for (size_t i = 0; added && i < script->verbs.count; i++) {
-        const tutti_span span = script->verbs.at[i].span;
-        const uint32_t *near = &flow->cuts.at[tutti_cuts_walk_to(&flow->cuts, &walk, span.from)];
-
-        if (near[0] != span.from || near[1] != span.to)
-            added = tutti_cuts_add_span(&flow->cuts, span);
-    }
-    return added;
+    for (size_t i = 0; i < script->verbs.count; i++)
+        if (!tutti_cuts_add_span(&flow->cuts, script->verbs.at[i].span))
+            return false;
+    return tutti_cuts_finish(&flow->cuts);
 }
 
 static tutti_words atom_in_words(const tracer *t, int atom)

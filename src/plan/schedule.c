@@ -55,7 +55,9 @@ static uint32_t cut_at(int64_t share, int64_t whole)
 {
     if (share == 0 || share == whole)
         return share ? TUTTI_WHOLE : 0;
-    if (whole <= TUTTI_WHOLE) /* the usual case, in which the division is much quicker */
+    if (whole <= TUTTI_WHOLE && (whole & (whole - 1)) == 0) /* divisions are slow, long ones more */
+        return (uint32_t)((uint64_t)share << 31 >> __builtin_ctzll((uint64_t)whole));
+    if (whole <= TUTTI_WHOLE)
         return (uint32_t)((((uint64_t)share << 31) + (uint64_t)whole - 1) / (uint64_t)whole);
     return (uint32_t)((((unsigned __int128)share << 31) + (uint64_t)whole - 1) / (uint64_t)whole);
 }
@@ -332,8 +334,10 @@ static void run_plugin(writer *w, const tutti_algorithm *algorithm)
         expand(w, algorithm->expand, algorithm->op, UNDIVIDED);
         return;
     }
-    expand(w, algorithm->expand, traits->reduces ? TUTTI_REDUCE_SCATTER : TUTTI_SCATTER, FIRST_HALF);
-    expand(w, algorithm->then, traits->output_on_root ? TUTTI_GATHER : TUTTI_ALL_GATHER, SECOND_HALF);
+    expand(w, algorithm->expand, traits->reduces ? TUTTI_REDUCE_SCATTER : TUTTI_SCATTER,
+           FIRST_HALF);
+    expand(w, algorithm->then, traits->output_on_root ? TUTTI_GATHER : TUTTI_ALL_GATHER,
+           SECOND_HALF);
 }
 
 tutti_status tutti_script_write_on(tutti_groundwork *groundwork, const tutti_algorithm *algorithm,

@@ -1,4 +1,5 @@
 /* What the selector chooses on made-up clusters, judged by the schedules of all ranks. */
+#include "analyze/forecast.h"
 #include "plan/plan.h"
 #include "select/selector.h"
 #include "setting.h"
@@ -130,7 +131,7 @@ static bool bound_holds(const tutti_executor *executor, const tutti_machine *mac
     tutti_traffic sketch;
     tutti_profile profile;
 
-    require(tutti_sketch_make(executor->algorithm, machine, &sketch));
+    require(tutti_sketch_forecast(executor->algorithm, machine, &sketch));
     require(tutti_profile_make(executor->algorithm, machine, 0, &profile));
     const uint64_t tile = tutti_tile_bytes(&profile, machine, 0);
     for (uint64_t bytes = 1; bytes < UINT64_C(1) << 40; bytes *= 32)
