@@ -48,7 +48,7 @@ static tutti_status hold_heat(const nomination *n, int level, tutti_choice *winn
         .machine = &machine,
         .ledger = is_last(n, level) ? &n->heats->last[level - 1] : &n->heats->inner[level],
         .question = {is_last(n, level) ? op : tutti_inner_operator(op), block_bytes,
-                     n->contest->question.widening},
+                     .widening = n->contest->question.widening},
         .mode = n->contest->mode,
         .is_flat = true,
         .objection = objection_of_slot,

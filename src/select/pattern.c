@@ -104,9 +104,9 @@ bool tutti_pattern_serves(const tutti_pattern *pattern, const tutti_registry *re
 uint64_t tutti_pattern_hash(const tutti_pattern *pattern)
 {
     const bool is_composed = pattern->form == TUTTI_COMPOSED;
-    const int facts[] = {(int)pattern->form, is_composed ? (int)pattern->manner : 0,
-                         is_composed && pattern->count >= 2 ? pattern->count : 0,
-                         (int)pattern->engine, pattern->direct};
+    const uint8_t facts[] = {(uint8_t)pattern->form, is_composed ? (uint8_t)pattern->manner : 0,
+                             is_composed && pattern->count >= 2 ? (uint8_t)pattern->count : 0,
+                             (uint8_t)pattern->engine, pattern->direct};
     uint64_t hash = tutti_hash(TUTTI_HASH_START, facts, sizeof facts);
 
     for (const tutti_slot *slot = pattern->slots; slot < pattern->slots + TUTTI_MOST_SLOTS;

@@ -11,7 +11,7 @@ typedef enum tutti_form {
     TUTTI_SOLE,     /* one family over all ranks */
     TUTTI_STRICT,   /* the same, in the order of strict mode */
     TUTTI_COMPOSED, /* in some manner */
-    TUTTI_LEVELS    /* a slot for each of host, pod and cluster; levels.h makes another form of it */
+    TUTTI_LEVELS /* a slot for each of host, pod and cluster; levels.h makes another form of it */
 } tutti_form;
 
 /* What may run at one level. A zeroed one takes anything. */

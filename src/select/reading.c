@@ -46,8 +46,8 @@ typedef enum role {
 static const struct alias {
     role role;
     const char *word, *meaning;
-    unsigned marks;
     const char *only_for; /* one operator */
+    unsigned marks;
     tutti_mode ccu;
 } aliases[] = {
     {FAMILY, "Mesh1D", .meaning = "Mesh"},

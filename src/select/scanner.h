@@ -16,7 +16,7 @@ typedef struct tutti_scanner {
     bool joins_words; /* blanks count for nothing, even within a word */
 
     int from, to, previous_end;
-    char token; /* TUTTI_A_WORD, NUL at the end, or any other byte as it is */
+    char token;                      /* TUTTI_A_WORD, NUL at the end, or any other byte as it is */
     char word[TUTTI_WORD_BYTES + 1]; /* cut short only where it is too long for a name anyway */
 } tutti_scanner;
 

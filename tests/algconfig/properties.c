@@ -185,7 +185,8 @@ static bool forgets(const text *t)
     tutti_selector fresh = {.machine = used->machine};
 
     require(tutti_registry_copy(&fresh.registry, &families));
-    const bool is_same = choice_under(used, t->at, question) == choice_under(&fresh, t->at, question);
+    const bool is_same =
+        choice_under(used, t->at, question) == choice_under(&fresh, t->at, question);
     tutti_selector_close(&fresh);
     return is_same;
 }

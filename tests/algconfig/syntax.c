@@ -91,7 +91,7 @@ static void test_limits(void)
     tutti_algconfig config;
 
     memset(text, ' ', HCCL_COMM_ALGO_MAX_LENGTH - 1);
-    memcpy(text + HCCL_COMM_ALGO_MAX_LENGTH - sizeof "ring", "ring", strlen("ring"));
+    memcpy(text + HCCL_COMM_ALGO_MAX_LENGTH - sizeof "ring", "ring", sizeof "ring");
     tap_ok(hash_of(&families, text) == hash_of(&families, "ring"), "1599 bytes are read");
     memset(text, 'x', HCCL_COMM_ALGO_MAX_LENGTH - 1);
     tap_is(tutti_algconfig_parse(&families, text, &config), HCCL_E_PARA, "but not as one word");

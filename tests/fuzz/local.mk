@@ -12,6 +12,7 @@ EXTRA_DIST += %D%/run.sh
 
 tests_fuzz_algconfig_LDADD = $(FUZZ_LIBS)
 tests_fuzz_algconfig_LDFLAGS = $(TEST_LINK)
+EXTRA_tests_fuzz_algconfig_DEPENDENCIES = $(pkglib_LTLIBRARIES)
 EXTRA_DIST += %D%/algconfig_corpus %D%/algconfig.dict
 
 tests_fuzz_table_LDADD = $(FUZZ_LIBS)
