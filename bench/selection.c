@@ -89,7 +89,7 @@ int main(int argc, char **argv)
             cli_cluster_machine(&(cli_cluster){.hosts = *hosts}, CLI_CLUSTER_MOST_RANKS);
 
         for (int op = 0; op < TUTTI_OPERATORS; op++)
-            for (size_t i = 0; i < TUTTI_COUNT(sizes); i++)
+            for (size_t i = 0; i < (op == TUTTI_BARRIER ? 1 : TUTTI_COUNT(sizes)); i++)
                 slowest = fmax(slowest, measure(*hosts, &machine, (tutti_operator)op, sizes[i]));
         tutti_topology_free(&machine.topology);
     }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MODELS = 3, GROWTH = 4, LEAST_MODEL = 16, MOST_ON_HOST = 8 };
+enum { MODELS = 3, GROWTH = 4, LEAST_MODEL = 8, MOST_ON_HOST = 4 };
 enum { MOST_MODEL = LEAST_MODEL * 3 / 2 * GROWTH * GROWTH };
 enum { STEEPEST = 6 }; /* growth that is believed; n log n stays below it */
 
@@ -64,7 +64,9 @@ static tutti_status try_on_model(const request *r, const tutti_machine *machine,
     model.cpus = tutti_cpus_for(machine, ranks);
     model.topology = (tutti_topology){ranks, hosts > 1 ? 2 : 0, {ranks / run, 1}, instances};
     model.tariffs[1] = machine->tariffs[tutti_outermost_layer(machine)];
-    model.tariffs[1].wire = tutti_scaled(model.tariffs[1].wire, (uint64_t)on_host, (uint64_t)run);
+    if (!r->algorithm->hierarchical)
+        model.tariffs[1].wire =
+            tutti_scaled(model.tariffs[1].wire, (uint64_t)on_host, (uint64_t)run);
 
     const tutti_status status = take_figures(r, &model, f);
     if (status != TUTTI_OK || r->wants_profile || hosts == 1 || run == 1)

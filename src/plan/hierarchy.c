@@ -120,18 +120,27 @@ static tutti_span stretch_in_child(const tutti_hierarchy *h, int level, int chil
     return part_of(span, index, size);
 }
 
+/* Who loses a point at one level has lost it at all above, and the lower are quicker to ask. */
+static bool owns(const tutti_hierarchy *h, int level, int rank, uint32_t at, tutti_span *stretch)
+{
+    int owner = rank;
+
+    for (int below = 0; below <= level && owner == rank; below++)
+        *stretch = stretch_in_child(h, below, child_with(h, below, rank), at, &owner);
+    return owner == rank;
+}
+
 static bool share_vector(const tutti_hierarchy *h, int level, int rank, bool is_cut,
                          tutti_teams *teams)
 {
     const int group = h->tiers[level].group_of[rank];
     const int size = tutti_team_size(&h->tiers[level], group), parts = is_cut ? size : 1;
-    int members[size], owner;
+    int members[size];
 
     for (tutti_span span = {0, 0}; span.to < TUTTI_WHOLE;) {
         const uint32_t at = span.to;
 
-        span = stretch_in_child(h, level, child_with(h, level, rank), at, &owner);
-        if (owner != rank)
+        if (!owns(h, level, rank, at, &span))
             continue;
         span = stretch_of_team(h, level, group, at, members);
         tutti_team *team = add_team(teams, members, size);
