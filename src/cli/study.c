@@ -3,7 +3,10 @@
 #include "cli/args.h"
 #include "cli/failure.h"
 #include "cli/subject.h"
+#include "engine/signature.h"
 
+#include <err.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <tutti/tutti.h>
 
@@ -57,8 +60,14 @@ uint64_t cli_study_count(const cli_study *study, tutti_operator op, const tutti_
 {
     const int blocks =
         tutti_block_count(&tutti_operators[op], study->selector.machine.ranks, TUTTI_SCRATCH);
+    const uint64_t count = op == TUTTI_BARRIER ? 1 : bytes / type->bytes / (uint64_t)blocks;
 
-    return op == TUTTI_BARRIER ? 1 : TUTTI_MAX(bytes / type->bytes / (uint64_t)blocks, 1);
+    if (count > TUTTI_MOST_ELEMENTS)
+        errx(CLI_EXIT_USAGE,
+             "%s makes a count of %" PRIu64 ", but a call takes at most %" PRIu64
+             "; give a smaller size",
+             cli_format_size(bytes).text, count, TUTTI_MOST_ELEMENTS);
+    return TUTTI_MAX(count, 1);
 }
 
 tutti_question cli_study_question(const cli_study *study, tutti_operator op, const tutti_type *type,
