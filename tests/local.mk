@@ -22,6 +22,7 @@ include $(top_srcdir)/tests/analyze/local.mk
 include $(top_srcdir)/tests/teams/local.mk
 include $(top_srcdir)/tests/algconfig/local.mk
 include $(top_srcdir)/tests/tuning/local.mk
+include $(top_srcdir)/tests/sim/local.mk
 include $(top_srcdir)/tests/net/local.mk
 include $(top_srcdir)/tests/table/local.mk
 include $(top_srcdir)/tests/fuzz/local.mk
