@@ -20,4 +20,5 @@ lib_libcore_la_SOURCES += \
 	%D%/sim_agenda.c %D%/sim_agenda.h \
 	%D%/sim_cast.c %D%/sim_cast.h \
 	%D%/sim_chores.c %D%/sim_chores.h \
+	%D%/sim_fit.c %D%/sim_fit.h \
 	%D%/sim_world.c %D%/sim_world.h

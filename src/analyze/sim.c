@@ -2,6 +2,7 @@
 
 #include "analyze/sim_world.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /* A run of so many rounds takes a fraction of a second. */
@@ -88,25 +89,56 @@ static tutti_status count_traffic(const tutti_cast *cast, tutti_sim_result *resu
 
 /* ---- Time ---- */
 
+typedef struct run {
+    const tutti_cast *cast;
+    uint64_t full_passes;
+    double seconds;
+    tutti_failure failure;
+} run;
+
+static void *run_unobserved(void *argument)
+{
+    run *r = argument;
+    const tutti_status status = tutti_world_run(r->cast, r->full_passes, false, &r->seconds);
+
+    if (status != TUTTI_OK)
+        tutti_failure_keep(&r->failure, status);
+    return NULL;
+}
+
 /* Passes are alike, so once they flow each adds the same time. Two runs of different lengths tell
  * how much, whatever it takes to fill and to drain a pipeline. */
+static tutti_status extrapolate(const tutti_cast *cast, uint64_t passes, double *seconds)
+{
+    run shorter = {cast, .full_passes = passes / 2};
+    pthread_t helper;
+    const bool has_helper = pthread_create(&helper, NULL, run_unobserved, &shorter) == 0;
+    const tutti_status status = tutti_world_run(cast, passes, cast->call->observe, seconds);
+
+    if (has_helper)
+        pthread_join(helper, NULL);
+    if (status != TUTTI_OK)
+        return status;
+    if (!has_helper)
+        run_unobserved(&shorter);
+    if (shorter.failure.status != TUTTI_OK)
+        return tutti_failure_raise(&shorter.failure);
+
+    const double pace = (*seconds - shorter.seconds) / (double)(passes - shorter.full_passes);
+    *seconds += pace * (double)(cast->full_passes - passes);
+    return TUTTI_OK;
+}
+
 static tutti_status find_time(const tutti_cast *cast, tutti_sim_result *result)
 {
     const uint64_t affordable = USUAL_ROUNDS / (tutti_rounds_of_pass(cast) + 1);
-    const uint64_t enough = TUTTI_MAX(affordable, LEAST_PASSES), fewer = enough / 2;
-    const bool runs_all = cast->call->runs_every_pass || cast->full_passes <= enough + fewer;
+    const uint64_t enough = TUTTI_MAX(affordable, LEAST_PASSES);
+    const bool runs_all = cast->call->runs_every_pass || cast->full_passes <= enough + enough / 2;
     const uint64_t passes = runs_all ? cast->full_passes : enough;
-    double shorter;
 
     result->passes_run = passes + (cast->left_over > 0);
-    tutti_status status = tutti_world_run(cast, passes, cast->call->observe, &result->seconds);
-    if (status != TUTTI_OK || runs_all)
-        return status;
-
-    status = tutti_world_run(cast, fewer, false, &shorter);
-    const double pace = (result->seconds - shorter) / (double)(enough - fewer);
-    result->seconds += pace * (double)(cast->full_passes - enough);
-    return status;
+    return runs_all ? tutti_world_run(cast, passes, cast->call->observe, &result->seconds)
+                    : extrapolate(cast, passes, &result->seconds);
 }
 
 tutti_status tutti_simulate(const tutti_machine *machine, const tutti_sim_call *call,

@@ -2,6 +2,7 @@
 
 #include "analyze/cost.h"
 #include "analyze/forecast.h"
+#include "analyze/sim_fit.h"
 #include "plan/compose.h"
 
 #include <pthread.h>
@@ -54,8 +55,36 @@ static tutti_shape shape_of(const tutti_cast *cast, int rank)
     return tutti_shape_in(&machine->topology, rank, machine->ranks, cast->call->root);
 }
 
-static tutti_status make_plan(const tutti_cast *cast, tutti_groundwork *groundwork, int rank,
-                              tutti_plan *plan)
+static tutti_status fill_role(const tutti_cast *cast, const tutti_script *script, bulk *size)
+{
+    const tutti_sim_call *call = cast->call;
+    const int rank = script->shape.rank, alias = alias_of(call, rank);
+    tutti_role *role = &cast->roles[rank];
+    tutti_plan plan = {0};
+
+    tutti_status status = tutti_plan_fit(script, alias, cast->tile, &plan);
+    if (status == TUTTI_OK)
+        status = tutti_chores_make(cast->machine, call, rank, &plan, cast->tile, &role->full);
+    size->tasks += (double)plan.tasks.count;
+    size->transfers += (double)role->full.needs.count;
+
+    if (status == TUTTI_OK && cast->left_over && tutti_script_has_cuts(script)) {
+        tutti_plan_free(&plan);
+        status = tutti_plan_fit(script, alias, cast->left_over, &plan);
+    }
+    if (status == TUTTI_OK && cast->left_over)
+        status = tutti_chores_make(cast->machine, call, rank, &plan, cast->left_over, &role->last);
+
+    role->steps = plan.steps;
+    role->peers = plan.peers.at;
+    role->peer_count = plan.peers.count;
+    plan.peers.at = NULL;
+    tutti_plan_free(&plan);
+    return status;
+}
+
+static tutti_status make_role(const tutti_cast *cast, tutti_groundwork *groundwork, int rank,
+                              bulk *size)
 {
     const tutti_shape shape = shape_of(cast, rank);
     tutti_script script;
@@ -63,32 +92,8 @@ static tutti_status make_plan(const tutti_cast *cast, tutti_groundwork *groundwo
     tutti_status status =
         tutti_script_write_on(groundwork, cast->call->executor->algorithm, &shape, &script);
     if (status == TUTTI_OK)
-        status = tutti_plan_lower(&script, alias_of(cast->call, rank), plan);
+        status = fill_role(cast, &script, size);
     tutti_script_free(&script);
-    return status;
-}
-
-static tutti_status make_role(const tutti_cast *cast, tutti_groundwork *groundwork, int rank,
-                              bulk *size)
-{
-    const tutti_sim_call *call = cast->call;
-    tutti_role *role = &cast->roles[rank];
-    tutti_plan plan;
-
-    tutti_status status = make_plan(cast, groundwork, rank, &plan);
-    if (status != TUTTI_OK)
-        return status;
-
-    status = tutti_chores_make(cast->machine, call, rank, &plan, cast->tile, &role->full);
-    if (status == TUTTI_OK && cast->left_over)
-        status = tutti_chores_make(cast->machine, call, rank, &plan, cast->left_over, &role->last);
-    size->tasks += (double)plan.tasks.count;
-    size->transfers += (double)role->full.needs.count;
-    role->steps = plan.steps;
-    role->peers = plan.peers.at;
-    role->peer_count = plan.peers.count;
-    plan.peers.at = NULL;
-    tutti_plan_free(&plan);
     return status;
 }
 

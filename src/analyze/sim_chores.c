@@ -169,19 +169,17 @@ static bool sort_tasks(sorter *s, uint64_t tile)
 
         if (i > 0 && tasks[i].step != tasks[i - 1].step)
             s->first_of_step = (int)s->chores->list.count;
-        s->placements[i].chore = elements ? place_task(s, &tasks[i], elements) : NO_CHORE;
-        if (s->placements[i].chore != NO_CHORE)
-            s->ends.at[s->placements[i].chore] = (int)i;
-        else if (elements)
+        s->placements[i].chore = place_task(s, &tasks[i], elements);
+        if (s->placements[i].chore == NO_CHORE)
             return false;
+        s->ends.at[s->placements[i].chore] = (int)i;
     }
     return true;
 }
 
 /* ---- Times ---- */
 
-/* Efforts are given by step, so this is the plan with a step for each chore. One more, which counts
- * for nothing, takes the tasks that have no elements. */
+/* Efforts are given by step, so this is the plan with a step for each chore. */
 static tutti_plan plan_by_chores(const sorter *s, tutti_task *tasks)
 {
     tutti_plan plan = *s->plan;
@@ -191,10 +189,6 @@ static tutti_plan plan_by_chores(const sorter *s, tutti_task *tasks)
     for (size_t i = 0; i < plan.tasks.count; i++) {
         const int chore = s->placements[i].chore;
 
-        if (chore == NO_CHORE) {
-            tasks[i] = (tutti_task){plan.steps, .rider = TUTTI_NO_TASK};
-            continue;
-        }
         tasks[i] = s->plan->tasks.at[i];
         tasks[i].step = chore;
         if (s->ends.at[chore] == (int)i)

@@ -1,8 +1,7 @@
 /* sim_chores.h - what one rank does in a pass of a given length, boiled down for the simulator.
  *
  * A chore is those tasks of a step that have the same peers: a message to send, one to receive, a
- * fold of several, or local work. So a plan that moves thousands of pieces has only a few. Tasks
- * that get no element of the tile are left out, as the engine leaves them out.
+ * fold of several, or local work. So a plan that moves thousands of pieces has only a few.
  */
 #ifndef TUTTI_ANALYZE_SIM_CHORES_H
 #define TUTTI_ANALYZE_SIM_CHORES_H
@@ -31,7 +30,8 @@ typedef struct tutti_chores {
     TUTTI_ARRAY(tutti_need) needs;
 } tutti_chores;
 
-/* For a pass over `tile` elements of each block. Free the chores whether or not this fails. */
+/* For a pass over `tile` elements of each block, to which the plan has been fitted. Free the chores
+ * whether or not this fails. */
 tutti_status tutti_chores_make(const tutti_machine *machine, const tutti_sim_call *call, int rank,
                                const tutti_plan *plan, uint64_t tile, tutti_chores *chores);
 void tutti_chores_free(tutti_chores *chores);

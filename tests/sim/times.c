@@ -116,6 +116,17 @@ static void test_cpus(void)
            "and on one, 4 times");
 }
 
+/* Cuts keep to cache lines, so half of 128 ranks get 16 elements each, and the others none. */
+static void test_rounded_pieces(void)
+{
+    const double n = 4096, slow = 1000 * beta;
+    tutti_machine machine = host_of(128, 1, 0, slow);
+
+    machine.tariffs[0].writing = 0;
+    expect(machine, "HostAllReduceSoleMeshTwoShot", n, 2 * 127 * n * slow,
+           "a CPU pays for the bytes that move, however the cuts are rounded");
+}
+
 static void test_loans(void)
 {
     const double b = PACKET;
@@ -156,6 +167,7 @@ int main(void)
     test_shared_nics();
     test_layers();
     test_cpus();
+    test_rounded_pieces();
     test_loans();
     test_passes();
     return tap_done();

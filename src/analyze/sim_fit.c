@@ -1,0 +1,68 @@
+#include "analyze/sim_fit.h"
+
+#include <stdlib.h>
+
+bool tutti_script_has_cuts(const tutti_script *script)
+{
+    for (size_t i = 0; i < script->verbs.count; i++)
+        if (script->verbs.at[i].span.from > 0 || script->verbs.at[i].span.to < TUTTI_WHOLE)
+            return true;
+    return false;
+}
+
+/* The first that falls at this element. */
+static uint32_t cut_at(uint64_t element, uint64_t tile)
+{
+    return (uint32_t)(((unsigned __int128)element * TUTTI_WHOLE + tile - 1) / tile);
+}
+
+static bool fit_verbs(const tutti_script *script, uint64_t tile, tutti_script *fitted)
+{
+    for (size_t i = 0; i < script->verbs.count; i++) {
+        const tutti_verb *verb = &script->verbs.at[i];
+        const uint64_t from = tutti_element_at(verb->span.from, tile);
+        const uint64_t to = tutti_element_at(verb->span.to, tile);
+
+        if (from == to)
+            continue;
+        if (!tutti_array_push(&fitted->verbs, *verb))
+            return false;
+        fitted->verbs.at[fitted->verbs.count - 1].span =
+            (tutti_span){cut_at(from, tile), cut_at(to, tile)};
+    }
+    return true;
+}
+
+static bool list_peers(const tutti_script *script, tutti_plan *plan)
+{
+    bool *is_peer = calloc((size_t)script->shape.size, sizeof *is_peer);
+    bool has_room = is_peer != NULL;
+
+    for (size_t i = 0; has_room && i < script->verbs.count; i++)
+        if (script->verbs.at[i].sink.space == TUTTI_PEER)
+            is_peer[script->verbs.at[i].sink.index] = true;
+    for (size_t i = 0; has_room && i < script->sources.count; i++)
+        if (script->sources.at[i].space == TUTTI_PEER)
+            is_peer[script->sources.at[i].index] = true;
+    plan->peers.count = 0;
+    for (int rank = 0; has_room && rank < script->shape.size; rank++)
+        has_room = !is_peer[rank] || tutti_array_push(&plan->peers, rank);
+    free(is_peer);
+    return has_room;
+}
+
+tutti_status tutti_plan_fit(const tutti_script *script, int alias, uint64_t tile, tutti_plan *plan)
+{
+    tutti_script fitted = *script; /* which borrows the sources */
+
+    fitted.verbs.at = NULL;
+    fitted.verbs.count = fitted.verbs.room = 0;
+    const tutti_status status = fit_verbs(script, tile, &fitted)
+                                    ? tutti_plan_lower(&fitted, alias, plan)
+                                    : tutti_fail_memory("a simulation");
+    free(fitted.verbs.at);
+    if (status != TUTTI_OK || list_peers(script, plan))
+        return status;
+    tutti_plan_free(plan);
+    return tutti_fail_memory("a simulation");
+}
