@@ -29,7 +29,7 @@ static void count_sends(const tally *t, int rank, const tutti_chores *chores, ui
         if (chore->activity != TUTTI_SIM_SEND)
             continue;
 
-        const int peer = t->cast->roles[rank].peers[tutti_needs_of(chores, chore)->index];
+        const int peer = t->cast->roles[rank].peers.at[tutti_needs_of(chores, chore)->index];
         const int layer = tutti_layer_of_link(machine, rank, peer);
         const double bytes = (double)(chore->elements * chore->element_bytes * passes);
         t->steps[chore->step] |= 1U << layer;

@@ -131,7 +131,7 @@ static void observe_round(const world *w, int rank, double length)
 
     for (uint32_t i = 0; i < chore->need_count; i++)
         slice.peers += needs[i].kind != TUTTI_NEEDS_CHORE;
-    slice.peer = slice.peers ? w->cast->roles[rank].peers[needs->index] : NOBODY;
+    slice.peer = slice.peers ? w->cast->roles[rank].peers.at[needs->index] : NOBODY;
     observe(w, slice, w->now, length);
 }
 

@@ -2,7 +2,6 @@
 
 #include "analyze/cost.h"
 #include "analyze/forecast.h"
-#include "analyze/sim_fit.h"
 #include "plan/compose.h"
 
 #include <pthread.h>
@@ -62,9 +61,14 @@ static tutti_status fill_role(const tutti_cast *cast, const tutti_script *script
     tutti_role *role = &cast->roles[rank];
     tutti_plan plan = {0};
 
+    role->steps = script->steps;
+    if (!tutti_script_list_peers(script, &role->peers))
+        return tutti_fail_memory("a simulation");
+
     tutti_status status = tutti_plan_fit(script, alias, cast->tile, &plan);
     if (status == TUTTI_OK)
-        status = tutti_chores_make(cast->machine, call, rank, &plan, cast->tile, &role->full);
+        status = tutti_chores_make(cast->machine, call, rank, &plan, &role->peers, cast->tile,
+                                   &role->full);
     size->tasks += (double)plan.tasks.count;
     size->transfers += (double)role->full.needs.count;
 
@@ -73,12 +77,9 @@ static tutti_status fill_role(const tutti_cast *cast, const tutti_script *script
         status = tutti_plan_fit(script, alias, cast->left_over, &plan);
     }
     if (status == TUTTI_OK && cast->left_over)
-        status = tutti_chores_make(cast->machine, call, rank, &plan, cast->left_over, &role->last);
+        status = tutti_chores_make(cast->machine, call, rank, &plan, &role->peers, cast->left_over,
+                                   &role->last);
 
-    role->steps = plan.steps;
-    role->peers = plan.peers.at;
-    role->peer_count = plan.peers.count;
-    plan.peers.at = NULL;
     tutti_plan_free(&plan);
     return status;
 }
@@ -253,7 +254,7 @@ void tutti_cast_free(tutti_cast *cast)
     for (int rank = 0; cast->roles && rank < cast->machine->ranks; rank++) {
         tutti_chores_free(&cast->roles[rank].full);
         tutti_chores_free(&cast->roles[rank].last);
-        free(cast->roles[rank].peers);
+        free(cast->roles[rank].peers.at);
     }
     free(cast->roles);
     *cast = (tutti_cast){0};

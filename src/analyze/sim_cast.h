@@ -6,8 +6,7 @@
 
 typedef struct tutti_role {
     tutti_chores full, last; /* of a pass over a whole tile, and over a shorter one at the end */
-    int *peers;              /* in rising order */
-    size_t peer_count;
+    tutti_peers peers;
     int steps;
 } tutti_role;
 

@@ -17,9 +17,10 @@ typedef struct sorter {
     const tutti_sim_call *call;
     int rank;
     const tutti_plan *plan;
+    const tutti_peers *peers;
     tutti_chores *chores;
 
-    int *places;      /* by rank: where a peer is in the plan's list */
+    int *places;      /* by rank: where a peer is in their list */
     int (*latest)[2]; /* by that place: the latest chore that receives, and that sends */
     int latest_local;
     placement *placements; /* by task */
@@ -239,13 +240,13 @@ static bool open_sorter(sorter *s)
     const tutti_plan *plan = s->plan;
 
     s->places = malloc((size_t)s->machine->ranks * sizeof *s->places);
-    s->latest = calloc(plan->peers.count + 1, sizeof *s->latest);
+    s->latest = calloc(s->peers->count + 1, sizeof *s->latest);
     s->placements = calloc(plan->tasks.count + 1, sizeof *s->placements);
     if (!s->places || !s->latest || !s->placements)
         return false;
 
-    for (size_t i = 0; i < plan->peers.count; i++) {
-        s->places[plan->peers.at[i]] = (int)i;
+    for (size_t i = 0; i < s->peers->count; i++) {
+        s->places[s->peers->at[i]] = (int)i;
         s->latest[i][0] = s->latest[i][1] = NO_CHORE;
     }
     for (const tutti_operand *source = plan->sources.at;
@@ -256,9 +257,10 @@ static bool open_sorter(sorter *s)
 }
 
 tutti_status tutti_chores_make(const tutti_machine *machine, const tutti_sim_call *call, int rank,
-                               const tutti_plan *plan, uint64_t tile, tutti_chores *chores)
+                               const tutti_plan *plan, const tutti_peers *peers, uint64_t tile,
+                               tutti_chores *chores)
 {
-    sorter s = {machine, call, rank, plan, chores, .latest_local = NO_CHORE};
+    sorter s = {machine, call, rank, plan, peers, chores, .latest_local = NO_CHORE};
 
     *chores = (tutti_chores){0};
     const tutti_status status = open_sorter(&s) && sort_tasks(&s, tile)

@@ -7,12 +7,12 @@
 #define TUTTI_ANALYZE_SIM_CHORES_H
 
 #include "analyze/sim.h"
-#include "plan/plan.h"
+#include "analyze/sim_fit.h"
 
 /* Something that a chore may have to wait for. */
 typedef struct tutti_need {
     enum { TUTTI_NEEDS_CHORE, TUTTI_NEEDS_DATA, TUTTI_NEEDS_ROOM } kind;
-    int index; /* an earlier chore of the step, or a place in the plan's list of peers */
+    int index; /* an earlier chore of the step, or a place in the rank's list of peers */
 } tutti_need;
 
 typedef struct tutti_chore {
@@ -33,7 +33,8 @@ typedef struct tutti_chores {
 /* For a pass over `tile` elements of each block, to which the plan has been fitted. Free the chores
  * whether or not this fails. */
 tutti_status tutti_chores_make(const tutti_machine *machine, const tutti_sim_call *call, int rank,
-                               const tutti_plan *plan, uint64_t tile, tutti_chores *chores);
+                               const tutti_plan *plan, const tutti_peers *peers, uint64_t tile,
+                               tutti_chores *chores);
 void tutti_chores_free(tutti_chores *chores);
 
 static inline const tutti_need *tutti_needs_of(const tutti_chores *chores, const tutti_chore *chore)

@@ -33,20 +33,21 @@ static bool fit_verbs(const tutti_script *script, uint64_t tile, tutti_script *f
     return true;
 }
 
-static bool list_peers(const tutti_script *script, tutti_plan *plan)
+bool tutti_script_list_peers(const tutti_script *script, tutti_peers *peers)
 {
     bool *is_peer = calloc((size_t)script->shape.size, sizeof *is_peer);
-    bool has_room = is_peer != NULL;
+    bool has_room = true;
 
-    for (size_t i = 0; has_room && i < script->verbs.count; i++)
+    if (!is_peer)
+        return false;
+    for (size_t i = 0; i < script->verbs.count; i++)
         if (script->verbs.at[i].sink.space == TUTTI_PEER)
             is_peer[script->verbs.at[i].sink.index] = true;
-    for (size_t i = 0; has_room && i < script->sources.count; i++)
+    for (size_t i = 0; i < script->sources.count; i++)
         if (script->sources.at[i].space == TUTTI_PEER)
             is_peer[script->sources.at[i].index] = true;
-    plan->peers.count = 0;
     for (int rank = 0; has_room && rank < script->shape.size; rank++)
-        has_room = !is_peer[rank] || tutti_array_push(&plan->peers, rank);
+        has_room = !is_peer[rank] || tutti_array_push(peers, rank);
     free(is_peer);
     return has_room;
 }
@@ -61,8 +62,5 @@ tutti_status tutti_plan_fit(const tutti_script *script, int alias, uint64_t tile
                                     ? tutti_plan_lower(&fitted, alias, plan)
                                     : tutti_fail_memory("a simulation");
     free(fitted.verbs.at);
-    if (status != TUTTI_OK || list_peers(script, plan))
-        return status;
-    tutti_plan_free(plan);
-    return tutti_fail_memory("a simulation");
+    return status;
 }

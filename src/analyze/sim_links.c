@@ -17,12 +17,12 @@ int tutti_sim_lay_links(world *w, int rank)
 {
     const tutti_role *roles = w->cast->roles;
 
-    for (size_t i = 0; i < roles[rank].peer_count; i++) {
-        const int peer = roles[rank].peers[i];
-        const int *back =
-            roles[peer].peer_count
-                ? bsearch(&rank, roles[peer].peers, roles[peer].peer_count, sizeof rank, by_value)
-                : NULL;
+    for (size_t i = 0; i < roles[rank].peers.count; i++) {
+        const int peer = roles[rank].peers.at[i];
+        const int *back = roles[peer].peers.count
+                              ? bsearch(&rank, roles[peer].peers.at, roles[peer].peers.count,
+                                        sizeof rank, by_value)
+                              : NULL;
         if (!back)
             return peer;
         w->links[(size_t)w->actors[rank].first_link + i] = (sim_link){
@@ -30,7 +30,7 @@ int tutti_sim_lay_links(world *w, int rank)
             .to = peer,
             .sender = NOBODY,
             .receiver = NOBODY,
-            .back = w->actors[peer].first_link + (int)(back - roles[peer].peers),
+            .back = w->actors[peer].first_link + (int)(back - roles[peer].peers.at),
             .layer = (uint8_t)tutti_layer_of_link(w->machine, rank, peer),
         };
     }

@@ -74,7 +74,7 @@ typedef struct world {
 
 static inline void expect(world *w, tutti_sim_event event)
 {
-    w->lacks_memory |= !tutti_agenda_add(&w->agenda, event);
+    tutti_agenda_add(&w->agenda, event);
 }
 
 static inline void observe(const world *w, tutti_sim_slice slice, double start, double length)

@@ -35,7 +35,7 @@ static tutti_status open_world(world *w)
     w->actors = calloc((size_t)ranks, sizeof *w->actors);
     for (int rank = 0; w->actors && rank < ranks; rank++) {
         w->actors[rank].first_link = (int)links;
-        links += w->cast->roles[rank].peer_count;
+        links += w->cast->roles[rank].peers.count;
     }
     w->links = calloc(links + 1, sizeof *w->links);
     if (!w->hosts || !w->actors || !w->links)
@@ -50,12 +50,30 @@ static tutti_status open_world(world *w)
     return TUTTI_OK;
 }
 
+/* Each event is another rank's, whose state has long left the cache. */
+static void look_ahead(const world *w)
+{
+    const tutti_sim_event *far = tutti_agenda_peek(&w->agenda, 8);
+    const tutti_sim_event *near = tutti_agenda_peek(&w->agenda, 3);
+
+    if (far && (far->kind == REACHES_NIC || far->kind == ARRIVES))
+        __builtin_prefetch(&w->links[far->subject]);
+    else if (far)
+        __builtin_prefetch(&w->actors[far->subject]);
+    if (near && near->kind == ENDS_ROUND) {
+        const actor *a = &w->actors[near->subject];
+        __builtin_prefetch(&a->chores->list.at[a->chore]);
+        __builtin_prefetch(&a->progress.at[a->chore - a->first]);
+    }
+}
+
 static void run(world *w)
 {
     for (int rank = 0; rank < w->machine->ranks; rank++)
         tutti_sim_enter(w, rank);
     for (tutti_sim_event event; !w->lacks_memory && tutti_agenda_take(&w->agenda, &event);) {
         w->now = event.time;
+        look_ahead(w);
         if (event.kind == ENDS_ROUND)
             tutti_sim_end_round(w, event.subject);
         if (event.kind == ENDS_ROUND || event.kind == GETS_CPU)
@@ -69,7 +87,7 @@ static void run(world *w)
 
 static tutti_status check_end(const world *w)
 {
-    if (w->lacks_memory)
+    if (w->lacks_memory || w->agenda.lacks_memory)
         return tutti_fail_memory("a simulation");
     for (int rank = 0; rank < w->machine->ranks; rank++) {
         const actor *a = &w->actors[rank];
@@ -79,7 +97,7 @@ static tutti_status check_end(const world *w)
     }
     for (int rank = 0; rank < w->machine->ranks; rank++) {
         const sim_link *links = &w->links[w->actors[rank].first_link];
-        for (size_t i = 0; i < w->cast->roles[rank].peer_count; i++)
+        for (size_t i = 0; i < w->cast->roles[rank].peers.count; i++)
             if (links[i].unread)
                 return fail_as_faulty(w, rank, "sends more than is read by rank", links[i].to);
     }
@@ -99,7 +117,7 @@ tutti_status tutti_world_run(const tutti_cast *cast, uint64_t full_passes, bool 
     *seconds = w.end / SECOND;
     for (int rank = 0; w.actors && rank < w.machine->ranks; rank++)
         free(w.actors[rank].progress.at);
-    free(w.agenda.heap.at);
+    tutti_agenda_free(&w.agenda);
     free(w.links);
     free(w.actors);
     free(w.hosts);
