@@ -19,12 +19,12 @@ static void all_to_all(tutti_schedule *s, const tutti_shape *shape)
     for (int i = 0; i < p; i++)
         tutti_copy(s, slot(r, i), tutti_input(r + i));
     for (int d = 1; d < p; d *= 2) {
-        for (int i = d; i < p; i++) {
-            if (i & d) {
+        for (int i = d; i < p; i++) /* sends in a row share a packet */
+            if (i & d)
                 tutti_send(s, r + d, slot(r, i));
+        for (int i = d; i < p; i++)
+            if (i & d)
                 tutti_recv(s, r - d, slot(r, i));
-            }
-        }
         tutti_step(s);
     }
 }

@@ -126,7 +126,7 @@ typedef struct tutti_transport {
     bool (*has_left)(tutti_link *link); /* asked only while something waits for the peer */
 
     /* A claim that is not posted lapses at the next. A common room is posted to all its links;
-     * `claim_common` may be NULL. */
+     * `claim_common` may be NULL, and gives HCCL_E_NOT_FOUND if the links' own rooms are better. */
     HcclResult (*claim)(tutti_link *link, size_t wanted, tutti_room *room);
     HcclResult (*claim_common)(tutti_link *const *links, size_t count, size_t wanted,
                                tutti_room *room);

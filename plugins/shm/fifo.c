@@ -150,7 +150,7 @@ HcclResult fifo_claim_common(tutti_link *const *links, size_t count, size_t want
     char *memory = endpoint->segment + (size_t)slot * g->slot_bytes;
 
     if (wanted <= INLINE_BYTES)
-        return HCCL_E_AGAIN;
+        return HCCL_E_NOT_FOUND;
     for (size_t i = 0; i < count; i++)
         if (!has_cell(links[i]))
             return HCCL_E_AGAIN;

@@ -21,7 +21,8 @@ typedef struct scales {
     int rank;
     const tutti_plan *plan;
     tutti_way way;
-    int *heard; /* by peer: one more than the step of its latest message */
+    int *heard;    /* by peer: one more than the step of its latest message */
+    bool *answers; /* by peer: it sends to this rank at all */
 } scales;
 
 static const tutti_tariff *tariff_of(const scales *s, const tutti_operand *operand)
@@ -67,10 +68,23 @@ static uint64_t saving_of_rider(const scales *s, const tutti_task *task)
     return s->way.fused ? READ_LOCAL : 0;
 }
 
+/* Sends to one peer share a message if nothing comes between them. A peer that never answers has to
+ * acknowledge it by one of its own. */
+static uint64_t cost_of_sending(const scales *s, const tutti_task *task)
+{
+    const uint64_t cost = tariff_of(s, &task->sink)->sending;
+
+    if (task->sink.space != TUTTI_PEER)
+        return 0;
+    if (task->more && task[1].sink.space == TUTTI_PEER && task[1].sink.index == task->sink.index)
+        return 0;
+    return s->answers[task->sink.index] ? cost : cost + cost / 3;
+}
+
 static uint64_t cost_of_messages(scales *s, const tutti_task *task, tutti_step_effort *step)
 {
     const tutti_operand *sources = tutti_sources_of(s->plan, task);
-    uint64_t cost = task->more ? 0 : tariff_of(s, &task->sink)->sending;
+    uint64_t cost = cost_of_sending(s, task);
 
     for (uint32_t i = 0; i < task->source_count; i++) {
         if (sources[i].space == TUTTI_PEER && s->heard[sources[i].index] != task->step + 1) {
@@ -103,10 +117,15 @@ static void weigh_task(scales *s, const tutti_task *task, tutti_step_effort *ste
 tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutti_plan *plan,
                               tutti_way way, tutti_step_effort *steps)
 {
-    scales s = {machine, rank, plan, way, calloc((size_t)machine->ranks, sizeof(int))};
+    const size_t ranks = (size_t)machine->ranks;
+    scales s = {machine, rank, plan, way, calloc(ranks, sizeof *s.heard + sizeof *s.answers)};
     if (!s.heard)
         return tutti_fail_memory("the cost of an algorithm");
 
+    s.answers = (bool *)(s.heard + ranks);
+    for (size_t i = 0; i < plan->sources.count; i++)
+        if (plan->sources.at[i].space == TUTTI_PEER)
+            s.answers[plan->sources.at[i].index] = true;
     memset(steps, 0, ((size_t)plan->steps + 1) * sizeof *steps);
     for (size_t i = 0; i < plan->tasks.count; i++)
         weigh_task(&s, &plan->tasks.at[i], steps);

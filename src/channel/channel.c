@@ -2,8 +2,16 @@
 
 #include <stdlib.h>
 
-/* Below this, copying takes less time than the system call that fetches a header apart from its payload. */
+/* Below this, copying takes less time than the system call that fetches a header apart from its
+ * payload. */
 enum { LEAST_READ = 32 << 10 };
+
+/* A loan is a message of its own. Below this, it is quicker to copy several into one. */
+enum { LEAST_LOAN_IN_COMPANY = 64 << 10 };
+
+/* Common room is worth waiting for, as it spares a copy for each peer. But not for ever: the peer
+ * that holds it may be waiting for what another is to get. */
+enum { MOST_REFUSALS = 16 };
 
 void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
                         const tutti_route *routes)
@@ -143,8 +151,8 @@ bool tutti_channel_reserve(tutti_channel *channel, int peer, const tutti_tag *ta
     return true;
 }
 
-bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size_t count,
-                                  const tutti_tag *tag, size_t wanted, tutti_view *view)
+tutti_status tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size_t count,
+                                          const tutti_tag *tag, size_t wanted, tutti_view *view)
 {
     tutti_room room;
     const tutti_transport *transport = channel->ports[peers[0]].transport;
@@ -152,12 +160,16 @@ bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size
     post_what_waits(channel);
     for (size_t i = 0; i < count; i++) {
         if (channel->ports[peers[i]].transport != transport || !transport->claim_common)
-            return false;
+            return HCCL_E_NOT_FOUND;
         channel->links[i] = channel->ports[peers[i]].link;
     }
     const tutti_status status = transport->claim_common(channel->links, count, wanted, &room);
-    if (status == HCCL_E_AGAIN || !succeeded(channel, peers[0], status))
-        return false;
+    if (status == HCCL_E_NOT_FOUND ||
+        (status == HCCL_E_AGAIN && ++channel->refusals > MOST_REFUSALS))
+        return HCCL_E_NOT_FOUND;
+    if (!succeeded(channel, peers[0], status))
+        return status;
+    channel->refusals = 0;
 
     for (size_t i = 0; i < count; i++) {
         channel->ports[peers[i]].room = room;
@@ -165,7 +177,7 @@ bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size
     }
     view->data = room.data;
     view->bytes = room.bytes;
-    return true;
+    return TUTTI_OK;
 }
 
 void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool more)
@@ -182,11 +194,13 @@ void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool m
 }
 
 bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes,
-                            bool wishes)
+                            bool wishes, bool has_company)
 {
     const tutti_port *port = &channel->ports[peer];
+    const bool is_network = port->transport->is_network;
+    const size_t least = is_network && has_company ? LEAST_LOAN_IN_COMPANY : TUTTI_LEAST_LOAN;
 
-    return bytes >= TUTTI_LEAST_LOAN && (wishes || port->transport->is_network) &&
+    return bytes >= least && (wishes || is_network) &&
            port->transport->reaches(port->link, data, bytes);
 }
 

@@ -53,6 +53,7 @@ typedef struct tutti_channel {
     tutti_status status;
     int failed_peer;      /* on whose link the failure arose */
     int awaited;          /* the first peer that held something up since this was reset */
+    unsigned refusals;    /* of common room, in a row */
     bool has_waited_long; /* then a peer that has left goes before the first */
     struct {
         int peer;
@@ -83,14 +84,15 @@ bool tutti_channel_reserve(tutti_channel *channel, int peer, const tutti_tag *ta
                            tutti_view *view);
 void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool more);
 
-/* Finds one room for several peers, to each of which it must then be committed, with no `more`. If
- * there is none, that is no reason to wait: each peer has room of its own. */
-bool tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size_t count,
-                                  const tutti_tag *tag, size_t wanted, tutti_view *view);
+/* Finds one room for several peers, to each of which it must then be committed, with no `more`.
+ * HCCL_E_AGAIN if there will soon be one; HCCL_E_NOT_FOUND if each peer's own room must do. */
+tutti_status tutti_channel_reserve_common(tutti_channel *channel, const int *peers, size_t count,
+                                          const tutti_tag *tag, size_t wanted, tutti_view *view);
 
-/* Whether lending is possible, and worth it. Within a host it is only if the caller `wishes`. */
+/* Whether lending is possible, and worth it. Within a host it is only if the caller `wishes`.
+ * Data has company if more goes to the peer just before or after it. */
 bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes,
-                            bool wishes);
+                            bool wishes, bool has_company);
 bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, const void *data,
                         size_t bytes);
 bool tutti_channel_is_repaid(tutti_channel *channel, int peer);

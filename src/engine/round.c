@@ -104,10 +104,12 @@ static bool would_lend(const round *r, const tutti_task *send)
     const tutti_operand *source = sources_of(run, send);
     const bool wishes =
         run->is_direct && !(source->space == TUTTI_OUTPUT && run->job->bypass_cache);
+    const int before = send->sink.after;
+    const bool has_company = send->more || (before != TUTTI_NO_TASK && run->tasks[before].more);
 
     return source->space != TUTTI_SCRATCH &&
            tutti_channel_can_lend(run->channel, send->sink.index, address_of(r, source),
-                                  bytes_left(r), wishes);
+                                  bytes_left(r), wishes, has_company);
 }
 
 /* What this call will overwrite must be repaid first. Other loans can wait until its end. */
@@ -194,20 +196,22 @@ static void gather_riders(round *r)
     }
 }
 
-static bool reserve_common(round *r)
+static tutti_status reserve_common(round *r)
 {
     tutti_run *run = r->run;
     const tutti_task *tasks = run->tasks;
-    tutti_view view = {.wide = tasks[run->senders.at[0]].sink.wide};
+    tutti_view view = tutti_view_for(run, &tasks[run->senders.at[0]]);
 
     for (size_t i = 0; i < r->senders; i++)
         run->peers.at[i] = tasks[run->senders.at[i]].sink.index;
-    if (!tutti_channel_reserve_common(run->channel, run->peers.at, r->senders, &run->tag,
-                                      r->count << run->shifts[view.wide], &view))
-        return false;
-    fit_into(r, &view);
-    add_sink(r, view.data, view.wide, false);
-    return true;
+    const tutti_status status =
+        tutti_channel_reserve_common(run->channel, run->peers.at, r->senders, &run->tag,
+                                     r->count << run->shifts[view.wide], &view);
+    if (status == TUTTI_OK) {
+        fit_into(r, &view);
+        add_sink(r, view.data, view.wide, false);
+    }
+    return status;
 }
 
 /* Riders that find no room stay behind. False if the task itself finds none. */
@@ -218,7 +222,7 @@ static bool reserve_each(round *r)
 
     for (size_t i = 0; i < r->senders; i++) {
         const tutti_task *send = &run->tasks[run->senders.at[i]];
-        tutti_view view = {.wide = send->sink.wide};
+        tutti_view view = tutti_view_for(run, send);
         const size_t pieces = send == r->task ? 1 + (size_t)send->more : 1;
 
         if (tutti_channel_reserve(run->channel, send->sink.index, &run->tag,
@@ -242,7 +246,8 @@ static bool gather_sinks(round *r, int number)
         r->run->senders.at[r->senders++] = number;
     gather_riders(r);
     r->may_hold_back = r->senders == 1;
-    if (!(r->senders > 1 && reserve_common(r)) && !reserve_each(r))
+    const tutti_status common = r->senders > 1 ? reserve_common(r) : HCCL_E_NOT_FOUND;
+    if (common == HCCL_E_NOT_FOUND ? !reserve_each(r) : common != TUTTI_OK)
         return false;
     if (!sends)
         add_local_sink(r, &r->task->sink);

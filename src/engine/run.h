@@ -76,6 +76,12 @@ static inline char *tutti_scratch_at(const tutti_run *run, const tutti_operand *
            (element << run->shifts[operand->wide]);
 }
 
+/* Data of two widths cannot share a packet, so only what really is wider is marked. */
+static inline tutti_view tutti_view_for(const tutti_run *run, const tutti_task *send)
+{
+    return (tutti_view){.wide = send->sink.wide && run->shifts[1] != run->shifts[0]};
+}
+
 tutti_status tutti_run_start(tutti_run *run);
 
 /* Does a bounded amount of work. A failure shows in the channel, whose flush is the caller's. */

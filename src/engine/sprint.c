@@ -24,7 +24,7 @@ static bool await_whole(tutti_run *run, int peer, uint64_t count, int looks, tut
 static bool send_whole(tutti_run *run, const tutti_task *task, uint64_t start, uint64_t count)
 {
     const size_t bytes = count << run->shifts[task->sink.wide];
-    tutti_view view = {.wide = task->sink.wide};
+    tutti_view view = tutti_view_for(run, task);
 
     if (!tutti_channel_reserve(run->channel, task->sink.index, &run->tag,
                                (1 + (size_t)task->more) * bytes, &view) ||

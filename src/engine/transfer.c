@@ -44,7 +44,7 @@ static bool send_some(tutti_transfer *task, tutti_channel *channel, const tutti_
     size_t bytes = task->bytes - task->done;
     tutti_view view = {0};
 
-    if (tutti_channel_can_lend(channel, task->peer, data, bytes, true)) {
+    if (tutti_channel_can_lend(channel, task->peer, data, bytes, true, false)) {
         if (!tutti_channel_lend(channel, task->peer, tag, data, bytes))
             return false;
     } else {
