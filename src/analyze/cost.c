@@ -91,6 +91,9 @@ tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *p
         executor->direct && profile->loans ? 2 * (signal + machine->tariffs[0].latency) : 0;
     tutti_estimate e = time_of_work(&c, profile, machine);
 
+    /* Ranks that take turns on a CPU find its caches full of each other's data. */
+    if (is_crowded(machine) && !machine->tariffs[0].is_network)
+        e.moving += e.moving / 2;
     e.waiting = tutti_scaled(steps + profile->network.latency, c.passes, 1) + receipt;
     e.messaging += profile->delays * DELAY;
     e.moving += tutti_time_of_memory(executor->algorithm->op, machine->ranks, block_bytes);

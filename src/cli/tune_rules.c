@@ -51,7 +51,7 @@ static void list_sizes(const tuner *t, tutti_operator op, cell_list *cells)
     size_t bytes = blocks * request->type->bytes, from = 0;
 
     if (op == TUTTI_BARRIER || tutti_operators[op].pairwise) {
-        add_cell(cells, (cell){op, .bytes = blocks * TUTTI_USUAL_PAIRWISE_BYTES});
+        add_cell(cells, (cell){op, .bytes = op == TUTTI_BARRIER ? 0 : blocks * TUTTI_USUAL_PAIRWISE_BYTES});
         return;
     }
     while (2 * bytes <= request->min_bytes)
@@ -68,13 +68,12 @@ static void list_sizes(const tuner *t, tutti_operator op, cell_list *cells)
     }
 }
 
-/* Small ones first, so that a lack of time costs only the largest. */
+/* Small ones first, and those for all sizes, so that a lack of time costs only the largest. */
 static int by_size(const void *left, const void *right)
 {
     const cell *a = left, *b = right;
 
-    return a->bytes != b->bytes ? (a->bytes > b->bytes) - (a->bytes < b->bytes)
-                                : (int)a->op - (int)b->op;
+    return a->from != b->from ? (a->from > b->from) - (a->from < b->from) : (int)a->op - (int)b->op;
 }
 
 /* Its share of the time. Long calls get more, but not as many tries. */
@@ -190,10 +189,11 @@ static void measure(tuner *t, const cell *c, double end)
     cli_workload_close(&work);
 }
 
-/* A cell has calls up to four times as long as the last, and needs a dozen or so. */
+/* A cell has calls up to four times as long as the last, and needs a dozen or so. Every operator
+ * gets its first. */
 static bool has_time_for(const tuner *t, const cell *c, double seconds)
 {
-    return seconds > 4 * 12 * t->latest_seconds[c->op];
+    return !t->latest[c->op] || seconds > 4 * 12 * t->latest_seconds[c->op];
 }
 
 static void show(cli_progress *progress, double done, const cell *c)
@@ -225,7 +225,7 @@ tune_findings tune_rules(const cli_member *job, const tune_request *request, dou
     for (const cell *c = cells.at; c < cells.at + cells.count; c++)
         weight += weight_of(c);
 
-    for (const cell *c = cells.at; c < cells.at + cells.count; done += weight_of(c++)) {
+    for (const cell *c = cells.at; c < cells.at + cells.count; c++) {
         show(progress, done / weight, c);
         for (; sittings < TUNE_MOST_SITTINGS * (done + weight_of(c)) / weight - 0.5; sittings++)
             tune_links_sit(links, seconds * share_of_links / TUNE_MOST_SITTINGS);
@@ -235,6 +235,7 @@ tune_findings tune_rules(const cli_member *job, const tune_request *request, dou
             measure(&t, c, cli_now() + left * weight_of(c) / (weight - done));
         else
             t.findings.left_out++;
+        done += weight_of(c);
     }
     free(cells.at);
     return t.findings;
