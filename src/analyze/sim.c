@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* A run of so many rounds takes a fraction of a second. */
-enum { USUAL_ROUNDS = 1 << 20, LEAST_PASSES = 4 };
+enum { USUAL_ROUNDS = 1 << 20 };
 
 /* ---- Traffic ---- */
 
@@ -129,10 +129,17 @@ static tutti_status extrapolate(const tutti_cast *cast, uint64_t passes, double 
     return TUTTI_OK;
 }
 
+/* Data that flows from or to a root takes a while to reach its pace. Otherwise each pass awaits the
+ * last. */
+static uint64_t least_passes(const tutti_cast *cast)
+{
+    return tutti_is_rooted(&tutti_operators[cast->call->executor->algorithm->op]) ? 4 : 2;
+}
+
 static tutti_status find_time(const tutti_cast *cast, tutti_sim_result *result)
 {
     const uint64_t affordable = USUAL_ROUNDS / (tutti_rounds_of_pass(cast) + 1);
-    const uint64_t enough = TUTTI_MAX(affordable, LEAST_PASSES);
+    const uint64_t enough = TUTTI_MAX(affordable, least_passes(cast));
     const bool runs_all = cast->call->runs_every_pass || cast->full_passes <= enough + enough / 2;
     const uint64_t passes = runs_all ? cast->full_passes : enough;
 
