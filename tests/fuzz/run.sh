@@ -18,8 +18,9 @@ mkdir -p "build-fuzz/${target}_grown"
 cd build-fuzz
 if [ ! -f Makefile ]; then
     echo 'src:*/kernel/*' >spared # They parse nothing, and take minutes to instrument.
+    { cat spared && echo 'fun:tutti_typos'; } >untraced # Tracing it would take most of the time.
     ../configure --quiet CC=clang CFLAGS="-O1 -g -fsanitize=fuzzer-no-link,address,undefined \
-        -fno-sanitize-recover=all -fsanitize-ignorelist=spared -fsanitize-coverage-ignorelist=spared"
+        -fno-sanitize-recover=all -fsanitize-ignorelist=spared -fsanitize-coverage-ignorelist=untraced"
 fi
 make -s -j"$(nproc)" LTO_CFLAGS= NO_LTO_FLAGS= FUZZ_ENGINE=-fsanitize=fuzzer "$target"
 
