@@ -24,7 +24,7 @@ typedef struct sorter {
     int (*latest)[2]; /* by that place: the latest chore that receives, and that sends */
     int latest_local;
     placement *placements; /* by task */
-    TUTTI_ARRAY(int) ends; /* by chore: its last task so far */
+    int *ends;             /* by chore: its last task so far */
     int first_of_step;     /* the first chore */
 } sorter;
 
@@ -107,7 +107,7 @@ static tutti_chore wish_of(const sorter *s, const tutti_task *task, uint64_t ele
 /* Nothing joins a task that is awaited, as that would hold up the one that waits. */
 static bool can_join(const sorter *s, const tutti_chore *wish, int number)
 {
-    if (number < s->first_of_step || s->placements[s->ends.at[number]].is_awaited)
+    if (number < s->first_of_step || s->placements[s->ends[number]].is_awaited)
         return false;
 
     const tutti_chore *chore = &s->chores->list.at[number];
@@ -138,7 +138,7 @@ static bool add_chore(sorter *s, tutti_chore chore)
     if (chore.activity == TUTTI_SIM_COMPUTE)
         s->latest_local = number;
     s->chores->needs.count += chore.need_count;
-    return tutti_array_push(&s->chores->list, chore) && tutti_array_push(&s->ends, TUTTI_NO_TASK);
+    return tutti_array_push(&s->chores->list, chore);
 }
 
 /* Returns the chore, or NO_CHORE if memory ran out. */
@@ -173,7 +173,7 @@ static bool sort_tasks(sorter *s, uint64_t tile)
         s->placements[i].chore = place_task(s, &tasks[i], elements);
         if (s->placements[i].chore == NO_CHORE)
             return false;
-        s->ends.at[s->placements[i].chore] = (int)i;
+        s->ends[s->placements[i].chore] = (int)i;
     }
     return true;
 }
@@ -192,7 +192,7 @@ static tutti_plan plan_by_chores(const sorter *s, tutti_task *tasks)
 
         tasks[i] = s->plan->tasks.at[i];
         tasks[i].step = chore;
-        if (s->ends.at[chore] == (int)i)
+        if (s->ends[chore] == (int)i)
             tasks[i].more = 0;
     }
     return plan;
@@ -242,7 +242,8 @@ static bool open_sorter(sorter *s)
     s->places = malloc((size_t)s->machine->ranks * sizeof *s->places);
     s->latest = calloc(s->peers->count + 1, sizeof *s->latest);
     s->placements = calloc(plan->tasks.count + 1, sizeof *s->placements);
-    if (!s->places || !s->latest || !s->placements)
+    s->ends = calloc(plan->tasks.count + 1, sizeof *s->ends);
+    if (!s->places || !s->latest || !s->placements || !s->ends)
         return false;
 
     for (size_t i = 0; i < s->peers->count; i++) {
@@ -266,7 +267,7 @@ tutti_status tutti_chores_make(const tutti_machine *machine, const tutti_sim_cal
     const tutti_status status = open_sorter(&s) && sort_tasks(&s, tile)
                                     ? time_chores(&s, tile)
                                     : tutti_fail_memory("a simulation");
-    free(s.ends.at);
+    free(s.ends);
     free(s.placements);
     free(s.latest);
     free(s.places);

@@ -102,18 +102,19 @@ static tutti_machine host_of(int ranks, int cpus, double message_time, double by
     return machine;
 }
 
+/* Messages go both ways here, so that none has to be acknowledged by itself. */
 static void test_cpus(void)
 {
-    const double b = 40000, message = overhead + b * beta;
+    static const char doubling[] = "HostAllReduceSoleRecursiveDoubling";
+    const double n = 40000, message = overhead + n * beta;
 
-    expect(host_of(5, 5, overhead, 0), "HostScatterSoleStar", 20, (4 + 1) * overhead,
-           "a root's CPU sends one message after another, and the last is then received");
-    expect(host_of(4, 4, overhead, beta), "HostAllGatherSoleRing", 4 * b, 3 * 2 * message,
-           "in each step of a ring a CPU writes a message and reads one");
-    expect(host_of(4, 2, overhead, beta), "HostAllGatherSoleRing", 4 * b, 2 * 3 * 2 * message,
+    expect(host_of(5, 5, overhead, 0), "HostAllGatherSoleMesh", 20, (4 + 4) * overhead,
+           "a CPU sends and receives one message after another");
+    expect(host_of(4, 4, overhead, beta), doubling, n, 2 * 2 * message,
+           "in each of 2 exchanges a CPU writes the vector and reads one");
+    expect(host_of(4, 2, overhead, beta), doubling, n, 2 * 2 * 2 * message,
            "4 ranks on 2 CPUs take twice as long");
-    expect(host_of(4, 1, overhead, beta), "HostAllGatherSoleRing", 4 * b, 4 * 3 * 2 * message,
-           "and on one, 4 times");
+    expect(host_of(4, 1, overhead, beta), doubling, n, 4 * 2 * 2 * message, "and on one, 4 times");
 }
 
 /* Cuts keep to cache lines, so half of 128 ranks get 16 elements each, and the others none. */

@@ -82,7 +82,7 @@ static form with_surplus(int p, form core)
 
 static int power_of_two_in(int p)
 {
-    return 1 << (log_up(p + 1, 2) - 1);
+    return p > 1 ? 2 * power_of_two_in(p / 2) : 1;
 }
 
 static form halving_doubling(int p)
@@ -222,7 +222,7 @@ static void expect_layers(const char *name, const int shape[3], const form *want
     const tutti_sim_result result = result_of(&machine, call_of(name, &machine, n));
     bool held = true;
 
-    for (int i = 0; i < machine.topology.layers; i++) {
+    for (int i = 0; i < (shape[0] > 1 ? 3 : 2); i++) {
         const tutti_sim_layer *layer = &result.layers[i];
         held &= is_as(layer, want[i], n) && layer->host_bytes == layer->rank_bytes * shape[2] &&
                 layer->bytes == layer->rank_bytes * machine.ranks;
