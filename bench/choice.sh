@@ -15,7 +15,7 @@ fi
 for transport in shm tcp; do
     for ranks in 2 4 8; do
         printf '\n== %s ranks over %s\n' $ranks $transport
-        export TUTTI_TRANSPORTS=$transport
+        export TUTTI_TRANSPORTS=$transport HCCL_SOCKET_IFNAME='=lo'
         [ -z "$table" ] || "$build/bin/tutti" tune -n $ranks -o "$table"
         TUTTI_TUNING=$table "$build/bench/choice" -n $ranks "$@"
     done

@@ -17,5 +17,5 @@ EXTRA_DIST += %D%/compare.sh
 check_PROGRAMS += %D%/faults
 bench_faults_LDADD = $(FAULT_TEST_LIBS)
 bench_faults_LDFLAGS = $(TEST_LINK)
-EXTRA_DIST += %D%/faults.sh
+EXTRA_DIST += %D%/choice.sh %D%/faults.sh
 EXTRA_DIST += %D%/predicted.awk %D%/predicted.sh %D%/simulation.sh
