@@ -247,6 +247,8 @@ static bool gather_sinks(round *r, int number)
     gather_riders(r);
     r->may_hold_back = r->senders == 1;
     const tutti_status common = r->senders > 1 ? reserve_common(r) : HCCL_E_NOT_FOUND;
+    if (common == HCCL_E_AGAIN)
+        r->run->held_rider = r->task->rider;
     if (common == HCCL_E_NOT_FOUND ? !reserve_each(r) : common != TUTTI_OK)
         return false;
     if (!sends)
@@ -332,6 +334,10 @@ bool tutti_run_round(tutti_run *run, int number)
 {
     round r = {.run = run, .task = &run->tasks[number], .done = run->done.at[number]};
 
+    if (number == run->held_rider) {
+        run->held_rider = r.task->rider;
+        return false;
+    }
     if (!may_start(run, r.task))
         return false;
     measure(&r);

@@ -87,6 +87,7 @@ static bool sweep(tutti_run *run)
     const size_t count = run->task_count;
     bool moved = false;
 
+    run->held_rider = TUTTI_NO_TASK;
     for (size_t i = run->first; i < count && tasks[i].step == tasks[run->first].step; i++) {
         if (run->done.at[i] != TUTTI_ENDED)
             moved |= tutti_run_round(run, (int)i);

@@ -55,6 +55,7 @@ typedef struct tutti_run {
 
     uint64_t pass_start;        /* an element of every block */
     size_t first;               /* the first task that has not ended */
+    int held_rider;             /* in this sweep, the next of a chain that awaits common room */
     size_t budget;              /* bytes until others get a turn */
     TUTTI_ARRAY(uint64_t) done; /* elements, for each task */
     char *scratch;
