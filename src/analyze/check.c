@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Where the smaller buffer lies in the larger one: so many blocks past the rank's own, or apart. */
 enum { APART = -1, IN_PLACE = 0 };

@@ -4,6 +4,7 @@
 
 enum { DELAY = 2000 }; /* picoseconds that a task adds to a later send; enough to settle a tie */
 enum { LEAST_TILE = 1 << 10, MOST_TILE = 1 << 28 };
+enum { UNDER_WAY = 1 << 20 }; /* bytes, from the ranks of one CPU */
 enum { LEAST_SCRATCH = 4 << 20, SCRATCH_FOR_RANK = 64 << 10, MOST_SCRATCH = 64 << 20 };
 
 static bool is_crowded(const tutti_machine *machine)
@@ -19,11 +20,22 @@ static uint64_t scratch_bytes(const tutti_machine *machine)
     return TUTTI_MIN(TUTTI_MAX(wanted, (uint64_t)LEAST_SCRATCH), (uint64_t)MOST_SCRATCH);
 }
 
-/* A message should fill a packet. Ranks that take turns on a CPU fill the whole window. */
+/* A message should fill a packet. Ranks that take turns on a CPU send more in a turn, as long as
+ * all that is under way stays in the cache. */
+static uint64_t message_bytes(const tutti_profile *profile, const tutti_machine *machine)
+{
+    if (!is_crowded(machine) || !profile->messages)
+        return machine->packet_bytes;
+
+    const uint64_t for_rank = UNDER_WAY * (uint64_t)machine->cpus / (uint64_t)machine->ranks;
+    const uint64_t bytes = for_rank * TUTTI_SAMPLES * profile->steps / profile->messages;
+    return TUTTI_MIN(TUTTI_MAX(bytes, machine->packet_bytes), machine->window_bytes);
+}
+
 uint64_t tutti_tile_bytes(const tutti_profile *profile, const tutti_machine *machine,
                           unsigned widening)
 {
-    const uint64_t message = is_crowded(machine) ? machine->window_bytes : machine->packet_bytes;
+    const uint64_t message = message_bytes(profile, machine);
     const uint64_t share = profile->messages ? profile->sent / profile->messages : 0;
     uint64_t tile = share ? TUTTI_MIN(message * TUTTI_WHOLE / share, (uint64_t)MOST_TILE) : message;
 
@@ -76,7 +88,12 @@ static tutti_estimate time_of_work(const call *c, const tutti_profile *profile,
     /* Data that flows from or to a root is a pipeline. Otherwise each pass awaits the last. */
     if (tutti_is_rooted(&tutti_operators[c->executor->algorithm->op]))
         chain = blend(1, chain, c->passes - 1, busiest, c->passes);
-    return longer(longer(chain, busiest), shared);
+    chain = longer(chain, busiest);
+    if (!is_crowded(machine))
+        return longer(chain, shared);
+
+    /* The rank that all wait for does not always have a CPU, so the two overlap only in part. */
+    return longer(blend(4, chain, 1, shared, 4), blend(1, chain, 4, shared, 4));
 }
 
 tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *profile,
@@ -111,6 +128,7 @@ uint64_t tutti_least_cost(tutti_operator op, const tutti_traffic *sketch,
                                          (uint64_t)machine->cpus);
     const uint64_t wire = TUTTI_MAX(sketch->wire_out, sketch->wire_in);
 
-    return TUTTI_MAX(busy, shared) + tutti_scaled(wire, block_bytes, 1024) + sketch->steps * tutti_time_of_signal(machine) +
-           sketch->latency + tutti_time_of_memory(op, machine->ranks, block_bytes);
+    return TUTTI_MAX(busy, shared) + tutti_scaled(wire, block_bytes, 1024) +
+           sketch->steps * tutti_time_of_signal(machine) + sketch->latency +
+           tutti_time_of_memory(op, machine->ranks, block_bytes);
 }

@@ -2,6 +2,7 @@
 
 #include "analyze/forecast.h"
 #include "cli/args.h"
+#include "cli/failure.h"
 #include "cli/subject.h"
 
 #include <err.h>
@@ -185,7 +186,7 @@ void cli_print_ranking(cli_study *study, const cli_ranking_request *request)
     r.from = r.block_bytes * blocks;
     r.below = tutti_least_of_class(size_class + 1) * blocks;
     if (tutti_selector_rank(&study->selector, question, &r.bids) != TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     if (request->json)
         print_json(&r);
     else

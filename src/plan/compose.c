@@ -239,8 +239,8 @@ static tutti_status write_parallel(const tutti_algorithm *algorithm, tutti_scrip
 {
     const uint32_t cut = TUTTI_WHOLE / 8 * 7;
     const tutti_level *levels = algorithm->composition->levels;
-    const tutti_composition orders[LANES] = {{TUTTI_SEQUENCE, 2, {levels[0], levels[1]}},
-                                             {TUTTI_SEQUENCE, 2, {levels[1], levels[0]}}};
+    const tutti_composition orders[LANES] = {{TUTTI_SEQUENCE, 2, .levels = {levels[0], levels[1]}},
+                                             {TUTTI_SEQUENCE, 2, .levels = {levels[1], levels[0]}}};
     const tutti_algorithm sequences[LANES] = {{.op = algorithm->op, .composition = &orders[0]},
                                               {.op = algorithm->op, .composition = &orders[1]}};
     int places[script->shape.size];
