@@ -24,11 +24,11 @@ static uint64_t scratch_bytes(const tutti_machine *machine)
  * all that is under way stays in the cache. */
 static uint64_t message_bytes(const tutti_profile *profile, const tutti_machine *machine)
 {
-    if (!is_crowded(machine) || !profile->messages)
+    if (!is_crowded(machine) || !profile->peers)
         return machine->packet_bytes;
 
     const uint64_t for_rank = UNDER_WAY * (uint64_t)machine->cpus / (uint64_t)machine->ranks;
-    const uint64_t bytes = for_rank * TUTTI_SAMPLES * profile->steps / profile->messages;
+    const uint64_t bytes = for_rank * TUTTI_SAMPLES / profile->peers;
     return TUTTI_MIN(TUTTI_MAX(bytes, machine->packet_bytes), machine->window_bytes);
 }
 
@@ -75,6 +75,12 @@ static tutti_estimate longer(tutti_estimate a, tutti_estimate b)
     return a.messaging + a.moving >= b.messaging + b.moving ? a : b;
 }
 
+/* Data that flows from or to a root is a pipeline. Otherwise each pass awaits the last. */
+static bool is_pipeline(const call *c)
+{
+    return tutti_is_rooted(&tutti_operators[c->executor->algorithm->op]);
+}
+
 /* The longest path through the work, or else all of it, shared among the CPUs. */
 static tutti_estimate time_of_work(const call *c, const tutti_profile *profile,
                                    const tutti_machine *machine)
@@ -85,8 +91,7 @@ static tutti_estimate time_of_work(const call *c, const tutti_profile *profile,
               time_for(c, &profile->others), (uint64_t)machine->cpus);
     tutti_estimate chain = time_for(c, &profile->chain);
 
-    /* Data that flows from or to a root is a pipeline. Otherwise each pass awaits the last. */
-    if (tutti_is_rooted(&tutti_operators[c->executor->algorithm->op]))
+    if (is_pipeline(c))
         chain = blend(1, chain, c->passes - 1, busiest, c->passes);
     chain = longer(chain, busiest);
     if (!is_crowded(machine))
@@ -94,6 +99,16 @@ static tutti_estimate time_of_work(const call *c, const tutti_profile *profile,
 
     /* The rank that all wait for does not always have a CPU, so the two overlap only in part. */
     return longer(blend(4, chain, 1, shared, 4), blend(1, chain, 4, shared, 4));
+}
+
+/* In a pipeline, each further pass waits for one step only, unless a half has all ranks exchange.
+ */
+static uint64_t time_of_waits(const call *c, const tutti_profile *profile, uint64_t of_pass)
+{
+    const uint64_t overlap =
+        is_pipeline(c) && !c->executor->algorithm->then ? TUTTI_MAX(profile->steps, 1) : 1;
+
+    return of_pass + tutti_scaled(of_pass, c->passes - 1, overlap);
 }
 
 tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *profile,
@@ -111,7 +126,7 @@ tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *p
     /* Ranks that take turns on a CPU find its caches full of each other's data. */
     if (is_crowded(machine) && !machine->tariffs[0].is_network)
         e.moving += e.moving / 2;
-    e.waiting = tutti_scaled(steps + profile->network.latency, c.passes, 1) + receipt;
+    e.waiting = time_of_waits(&c, profile, steps + profile->network.latency) + receipt;
     e.messaging += profile->delays * DELAY;
     e.moving += tutti_time_of_memory(executor->algorithm->op, machine->ranks, block_bytes);
     e.wire = tutti_scaled(profile->network.wire, block_bytes, 1024);

@@ -136,6 +136,7 @@ static void count_sends(sampler *s, int rank, const tutti_plan *plan)
         s->wire += layer ? length : 0;
         s->wide_wire += layer && task->sink.wide ? length : 0;
     }
+    profile->peers += plan->peers.count;
     profile->steps = TUTTI_MAX(profile->steps, (uint64_t)plan->steps);
     profile->scratch_slots = TUTTI_MAX(profile->scratch_slots, (uint64_t)plan->scratch_slots);
 }

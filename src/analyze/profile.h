@@ -28,7 +28,7 @@ typedef struct tutti_profile {
     tutti_load chain;  /* in each step, the busiest sender and then the busiest receiver */
 
     /* Of all samples together. */
-    uint64_t messages, loans;
+    uint64_t peers, messages, loans;
     uint64_t sent;   /* in blocks of TUTTI_WHOLE */
     uint64_t delays; /* tasks that come before the first sends */
 } tutti_profile;
