@@ -94,6 +94,7 @@ typedef struct tutti_services {
     void (*disconnect)(int socket); /* in place of close */
     void (*hang_up)(const tutti_lane_spec *spec);
     void (*watch)(int fd, bool reading, bool writing); /* `wake`, once, when it is ready */
+    bool (*may_sleep)(void); /* whether the caller of `flush` might, and so needs a `watch` */
 } tutti_services;
 
 typedef struct tutti_transport {

@@ -1,8 +1,6 @@
 /* The tcp transport: making and ending endpoints and links, and waiting for their sockets. */
 #include "link.h"
 
-#include "base/clock.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,9 +8,6 @@
 
 /* Large enough to spread the cost of a system call, and small enough to stay in a core's cache. */
 enum { PACKET_BYTES = 256 << 10, LEAST_PACKET_BYTES = 4 << 10 };
-
-/* Waiters go to sleep some time after this, and from then on must be woken. */
-#define IDLE_TIME (100 * TUTTI_MICROSECOND)
 
 const tutti_services *services;
 
@@ -163,16 +158,6 @@ void link_block(tutti_link *link)
     link->endpoint->blocked = link;
 }
 
-static bool has_been_idle(tutti_endpoint *endpoint)
-{
-    if (endpoint->has_moved || !endpoint->blocked)
-        endpoint->idle_since = 0;
-    else if (!endpoint->idle_since)
-        endpoint->idle_since = tutti_now();
-    endpoint->has_moved = false;
-    return endpoint->idle_since && tutti_now() - endpoint->idle_since > IDLE_TIME;
-}
-
 static void watch(const tutti_link *link, bool has_output)
 {
     const int in = link->wants_input ? link->sockets[stripe_at(link, link->received).index] : -1;
@@ -186,7 +171,7 @@ static void watch(const tutti_link *link, bool has_output)
 
 static void flush(tutti_endpoint *endpoint)
 {
-    const bool is_idle = has_been_idle(endpoint);
+    const bool may_sleep = services->may_sleep();
     tutti_link *link = endpoint->blocked;
 
     endpoint->blocked = NULL;
@@ -194,7 +179,7 @@ static void flush(tutti_endpoint *endpoint)
         next = link->next_blocked;
         link->is_blocked = false;
         const bool has_output = !tcp_push(link) && !link->error;
-        if (is_idle)
+        if (may_sleep)
             watch(link, has_output);
         link->wants_input = false;
     }

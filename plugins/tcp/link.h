@@ -35,8 +35,6 @@ struct tutti_endpoint {
     size_t packet_bytes, buffer_bytes;
     tutti_link *links;
     tutti_link *blocked; /* those that the socket has held up, and maybe still does */
-    bool has_moved;      /* since the last flush */
-    int64_t idle_since;
 };
 
 struct tutti_link {

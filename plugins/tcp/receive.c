@@ -18,7 +18,6 @@ static HcclResult read_some(tutti_link *link, char *into, size_t most, size_t *g
     if (bytes > 0) {
         *got += (size_t)bytes;
         link->received += (size_t)bytes;
-        link->endpoint->has_moved = true;
         return HCCL_SUCCESS;
     }
     if (bytes == 0 || (errno != EAGAIN && errno != EINTR))

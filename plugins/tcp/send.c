@@ -36,7 +36,6 @@ static bool write_some(tutti_link *link)
     link->loan_bytes -= of_loan;
     link->sent += written;
     link->sent_by[next.index] += written;
-    link->endpoint->has_moved = true;
     return written == staged + lent;
 }
 

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-/* Waiters go to sleep some time after this, and from then on must be woken. */
-#define IDLE_TIME (100 * TUTTI_MICROSECOND)
-
 #define HEARTBEAT_PERIOD TUTTI_SECOND
 
 /* A generous guess at what a driver pins for the queues of one queue pair. */
@@ -185,16 +182,6 @@ static bool has_left(tutti_link *link)
     return link->has_gone;
 }
 
-static bool has_been_idle(tutti_endpoint *endpoint)
-{
-    if (endpoint->has_moved || !endpoint->awaited)
-        endpoint->idle_since = 0;
-    else if (!endpoint->idle_since)
-        endpoint->idle_since = tutti_now();
-    endpoint->has_moved = false;
-    return endpoint->idle_since && tutti_now() - endpoint->idle_since > IDLE_TIME;
-}
-
 /* An event may be for a link that another call awaits, which must then look again. */
 static void clear_events(tutti_endpoint *endpoint)
 {
@@ -208,16 +195,16 @@ static void clear_events(tutti_endpoint *endpoint)
 }
 
 /* Only completions after the request make an event, so it takes one more look. */
-static void attend_to(tutti_link *link, bool is_idle)
+static void attend_to(tutti_link *link, bool may_sleep)
 {
     if (link->stage != READY) {
         if (!link->has_gone)
             services->watch(link->socket, true, false);
         return;
     }
-    if (is_idle)
+    if (may_sleep)
         ibv_req_notify_cq(link->completions, false);
-    if (is_idle || link->out.loan_bytes)
+    if (may_sleep || link->out.loan_bytes)
         link_advance(link);
     if (link->out.loan_bytes && !link->failure)
         link_await(link);
@@ -225,18 +212,19 @@ static void attend_to(tutti_link *link, bool is_idle)
 
 static void flush(tutti_endpoint *endpoint)
 {
-    const bool is_idle = has_been_idle(endpoint);
+    const bool may_sleep = endpoint->awaited && services->may_sleep();
     tutti_link *link = endpoint->awaited;
 
     endpoint->awaited = NULL;
-    if (is_idle)
+    endpoint->has_moved = false;
+    if (may_sleep)
         clear_events(endpoint);
     for (tutti_link *next; link; link = next) {
         next = link->next_awaited;
         link->is_awaited = false;
-        attend_to(link, is_idle);
+        attend_to(link, may_sleep);
     }
-    if (is_idle)
+    if (may_sleep)
         services->watch(endpoint->events->fd, true, false);
     if (endpoint->has_moved)
         services->wake();

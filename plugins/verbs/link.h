@@ -86,7 +86,6 @@ struct tutti_endpoint {
     tutti_link *links;
     tutti_link *awaited; /* those that have held something up since the last flush */
     bool has_moved;      /* since then */
-    tutti_time idle_since;
 };
 
 typedef struct queue_pair {

@@ -25,6 +25,9 @@ static atomic_int crowds;
 static tutti_bell private_bell;
 static tutti_bell *_Atomic own_bell = &private_bell;
 
+/* How often the bell had rung when this thread last armed it, or -1. */
+static _Thread_local int64_t armed_after = -1;
+
 static void relax(void)
 {
 #if defined(__x86_64__)
@@ -41,6 +44,7 @@ static bool try_to_sleep(tutti_waiter *waiter, tutti_time now, tutti_time nap)
 
     if (!waiter->armed_at || atomic_load(&bell->rings) != waiter->rings) {
         waiter->rings = atomic_load(&bell->rings);
+        armed_after = waiter->rings;
         atomic_store(&bell->armed, true);
         waiter->armed_at = tutti_now();
         waiter->has_settled = false;
@@ -53,6 +57,11 @@ static bool try_to_sleep(tutti_waiter *waiter, tutti_time now, tutti_time nap)
     const struct timespec timeout = tutti_timespec(nap);
     syscall(SYS_futex, &bell->rings, FUTEX_WAIT, waiter->rings, &timeout, NULL, 0);
     return true;
+}
+
+bool tutti_may_sleep(void)
+{
+    return armed_after == atomic_load(&atomic_load(&own_bell)->rings);
 }
 
 bool tutti_may_spin(void)

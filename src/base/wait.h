@@ -46,6 +46,10 @@ static inline bool tutti_waiter_restart(tutti_waiter *waiter, tutti_time deadlin
 /* Whether the wait has outlasted the time in which a running peer answers. */
 bool tutti_waiter_is_patient(const tutti_waiter *waiter);
 
+/* Whether this thread's next tutti_wait could sleep. Then it is time to see to it that whatever
+ * rings no bell by itself, such as a socket, will. */
+bool tutti_may_sleep(void);
+
 /* False while spinning would keep the awaited rank from running. */
 bool tutti_may_spin(void);
 

@@ -75,6 +75,7 @@ static const tutti_services services = {
     .disconnect = tutti_switchboard_close,
     .hang_up = hang_up,
     .watch = tutti_switchboard_watch,
+    .may_sleep = tutti_may_sleep,
 };
 
 tutti_status tutti_transport_load(const char *file, const tutti_transport **transport)

@@ -31,6 +31,11 @@ static void watch_nothing(int fd, bool reading, bool writing)
     (void)fd, (void)reading, (void)writing;
 }
 
+static bool always(void)
+{
+    return true;
+}
+
 static void hang_up_nothing(const tutti_lane_spec *spec)
 {
     (void)spec;
@@ -57,6 +62,7 @@ static const tutti_services library = {
     .disconnect = disconnect,
     .hang_up = hang_up_nothing,
     .watch = watch_nothing,
+    .may_sleep = always,
 };
 
 /* False at the end of the stream, and where it stops making sense. */

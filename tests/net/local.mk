@@ -1,5 +1,5 @@
 # Addresses, the handshake, meetings and launchers. Whatever uses TCP does so in its own namespace.
-NET_TESTS = %D%/handshake %D%/settings %D%/meeting %D%/switchboard
+NET_TESTS = %D%/handshake %D%/settings %D%/meeting %D%/switchboard %D%/wakeups
 NET_SHELL_TESTS = %D%/launchers.test %D%/hosts.test
 check_PROGRAMS += $(NET_TESTS) %D%/rank
 TESTS += $(NET_TESTS) $(NET_SHELL_TESTS)
@@ -18,6 +18,10 @@ tests_net_switchboard_LDFLAGS = $(TEST_LINK)
 tests_net_meeting_SOURCES = %D%/meeting.c %D%/strangers.c %D%/strangers.h
 tests_net_meeting_LDADD = $(UNIT_LIBS)
 tests_net_meeting_LDFLAGS = $(TEST_LINK)
+
+tests_net_wakeups_SOURCES = %D%/wakeups.c $(lib_tutti_transport_tcp_la_SOURCES)
+tests_net_wakeups_LDADD = $(UNIT_LIBS)
+tests_net_wakeups_LDFLAGS = $(TEST_LINK)
 
 tests_net_rank_LDADD = lib/libtutti.la
 tests_net_rank_LDFLAGS = $(TEST_LINK)
