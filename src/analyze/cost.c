@@ -4,7 +4,8 @@
 
 enum { DELAY = 2000 }; /* picoseconds that a task adds to a later send; enough to settle a tie */
 enum { LEAST_TILE = 1 << 10, MOST_TILE = 1 << 28 };
-enum { UNDER_WAY = 1 << 20 }; /* bytes, from the ranks of one CPU */
+enum { LEAST_ON_NETWORK = 256 << 10 }; /* for a message; among many ranks packets are smaller */
+enum { UNDER_WAY = 1 << 20 };          /* bytes, from the ranks of one CPU */
 enum { LEAST_SCRATCH = 4 << 20, SCRATCH_FOR_RANK = 64 << 10, MOST_SCRATCH = 64 << 20 };
 
 static bool is_crowded(const tutti_machine *machine)
@@ -35,7 +36,9 @@ static uint64_t message_bytes(const tutti_profile *profile, const tutti_machine 
 uint64_t tutti_tile_bytes(const tutti_profile *profile, const tutti_machine *machine,
                           unsigned widening)
 {
-    const uint64_t message = message_bytes(profile, machine);
+    const bool has_network = machine->tariffs[tutti_outermost_layer(machine)].is_network;
+    const uint64_t message =
+        TUTTI_MAX(message_bytes(profile, machine), has_network ? LEAST_ON_NETWORK : 0);
     const uint64_t share = profile->messages ? profile->sent / profile->messages : 0;
     uint64_t tile = share ? TUTTI_MIN(message * TUTTI_WHOLE / share, (uint64_t)MOST_TILE) : message;
 

@@ -1,6 +1,7 @@
 /* sim.c - tutti sim: predicts a call on a cluster that the user describes. */
 #include "cli/args.h"
 #include "cli/cli.h"
+#include "cli/failure.h"
 #include "cli/replacement.h"
 #include "cli/sim_report.h"
 #include "cli/sim_trace.h"
@@ -21,7 +22,7 @@ static tutti_sim_call call_for(cli_study *study, const sim_options *options, siz
 
     if (tutti_select(&study->selector, cli_study_question(study, op, type, count), &choice) !=
         TUTTI_OK)
-        exit(EXIT_FAILURE); /* the library has said why */
+        cli_fail(EXIT_FAILURE, NULL);
     return (tutti_sim_call){
         .executor = choice.executor,
         .type = type,

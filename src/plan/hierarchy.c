@@ -120,14 +120,23 @@ static tutti_span stretch_in_child(const tutti_hierarchy *h, int level, int chil
     return part_of(span, index, size);
 }
 
-/* Who loses a point at one level has lost it at all above, and the lower are quicker to ask. */
+/* Who loses a point at one level has lost it at all above, and the lower are quicker to ask. If
+ * the rank has lost it, `stretch` ends where it might own one again. */
 static bool owns(const tutti_hierarchy *h, int level, int rank, uint32_t at, tutti_span *stretch)
 {
-    int owner = rank;
+    for (int below = 0; below < level; below++) {
+        const int group = h->tiers[below].group_of[rank];
+        const int size = tutti_team_size(&h->tiers[below], group);
+        int members[size];
 
-    for (int below = 0; below <= level && owner == rank; below++)
-        *stretch = stretch_in_child(h, below, child_with(h, below, rank), at, &owner);
-    return owner == rank;
+        *stretch = stretch_of_team(h, below, group, at, members);
+        const tutti_span own = part_of(*stretch, tutti_place_in_team(h, below, rank), size);
+        if (at < own.from)
+            stretch->to = own.from;
+        if (at < own.from || at >= own.to)
+            return false;
+    }
+    return true;
 }
 
 static bool share_vector(const tutti_hierarchy *h, int level, int rank, bool is_cut,

@@ -4,6 +4,7 @@
 #include "analyze/replay.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { RANKS = 3, PARTS = 6, BUFFERS = 4, MOST_MOVES = 200, SEEDS = 3000 };
 

@@ -1,8 +1,8 @@
 /* Nobody sleeps on a socket that is not watched. A miss costs only time, so no other test sees it.
  */
 #include "../../plugins/tcp/link.h"
+#include "../tap.h"
 #include "base/wait.h"
-#include "tap.h"
 
 #include <sys/resource.h>
 #include <sys/socket.h>
