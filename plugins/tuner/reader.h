@@ -10,6 +10,8 @@
 
 #include <tutti/tuner.h>
 
+enum { MOST_LAYERS = 16 };
+
 typedef struct table_reader {
     const tutti_tuner_job *job;
     int unknown_keys;
@@ -36,6 +38,9 @@ typedef struct table_difference {
 } table_difference;
 
 table_difference table_compare_topology(table_reader *reader, const tutti_field *topology);
+
+/* Whether the topology gives that layer of the job another transport than it has. */
+bool table_has_other_transport(const tutti_field *topology, const tutti_tuner_job *job, int layer);
 
 typedef struct table_rule {
     uint64_t from, last;

@@ -61,6 +61,8 @@ static table_rule read_rule(table_reader *reader, const tutti_field *entry)
 
 static void read_list(table_reader *reader, const tutti_field *list, int op, table_rules *rules)
 {
+    if (!tutti_field_is_given(list))
+        return;
     if (rules->of[op]) {
         tutti_field_refuse(list, "be joined with the other list for %s", tutti_operators[op].name);
         return;

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { FORMAT = 1, MOST_LAYERS = 16, NO_LAYER = -1 };
+enum { FORMAT = 1, NO_LAYER = -1 };
 
 static void check_version(const tutti_field *root)
 {
@@ -46,13 +46,24 @@ static void read_link(table_reader *reader, const tutti_field *link, int layer)
     }
 }
 
-static void read_links(table_reader *reader, const tutti_field *links, bool are_taken)
+static void read_links(table_reader *reader, const tutti_field *links, const tutti_field *topology,
+                       bool are_taken)
 {
+    const tutti_tuner_job *job = reader->job;
     const int layers = tutti_field_is_given(links) ? tutti_field_length(links, 0, MOST_LAYERS) : 0;
 
     for (int layer = 0; layer < layers; layer++) {
         const tutti_field link = tutti_field_item(links, layer);
-        read_link(reader, &link, are_taken ? layer : NO_LAYER);
+        const bool is_foreign = table_has_other_transport(topology, job, layer);
+
+        if (!tutti_field_is_given(&link))
+            continue;
+        if (is_foreign && job->wants_links)
+            job->log(job, TUTTI_TUNER_WARNING,
+                     "the link of layer %d in tuning table %s is of another transport, and is "
+                     "passed over",
+                     layer, job->config_file);
+        read_link(reader, &link, are_taken && !is_foreign ? layer : NO_LAYER);
     }
 }
 
@@ -87,7 +98,7 @@ static void read_table(const tutti_tuner_job *job, const tutti_field *root, tabl
 
     /* A table for any topology numbers its layers as the whole job does. */
     const bool has_these_layers = fits && (!job->is_part || tutti_field_is_given(&topology));
-    read_links(&reader, &links, has_these_layers || job->wants_links);
+    read_links(&reader, &links, &topology, has_these_layers || job->wants_links);
     if (tutti_field_is_given(&lists) || !tutti_field_is_given(&links))
         table_rules_read(&reader, &lists, rules);
     if (!fits)

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_LAYERS = 16, MOST_NAME_CHARACTERS = 24 };
+enum { MOST_NAME_CHARACTERS = 24 };
 
 static void compare(const char *what, int there, int here, table_difference *difference)
 {
@@ -52,6 +52,14 @@ static void compare_cpus(const tutti_field *topology, const tutti_tuner_job *job
 static bool is_transport(const char *name, const char *own)
 {
     return *own ? strcasecmp(name, own) == 0 : strcasecmp(name, "shm") != 0;
+}
+
+bool table_has_other_transport(const tutti_field *topology, const tutti_tuner_job *job, int layer)
+{
+    const json_t *list = json_object_get(topology->value, "transports");
+    const char *name = json_string_value(json_array_get(list, (size_t)layer));
+
+    return name && layer < job->layers && !is_transport(name, job->transports[layer]);
 }
 
 static void compare_transports(const tutti_field *topology, const tutti_tuner_job *job,

@@ -118,7 +118,8 @@ tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutt
                               tutti_way way, tutti_step_effort *steps)
 {
     const size_t ranks = (size_t)machine->ranks;
-    scales s = {machine, rank, plan, way, calloc(ranks, sizeof *s.heard + sizeof *s.answers)};
+    scales s = {machine, rank, plan, way,
+                .heard = calloc(ranks, sizeof *s.heard + sizeof *s.answers)};
     if (!s.heard)
         return tutti_fail_memory("the cost of an algorithm");
 

@@ -4,6 +4,9 @@
 
 #include "plan/topology.h"
 
+#define TUTTI_PICOSECONDS_PER_US 1e6
+#define TUTTI_PICOSECONDS_PER_S 1e12
+
 /* What it costs, in picoseconds, to use the links of one layer. */
 typedef struct tutti_tariff {
     bool is_network;

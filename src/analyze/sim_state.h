@@ -5,8 +5,6 @@
 #include "analyze/sim_agenda.h"
 #include "analyze/sim_cast.h"
 
-#define SECOND 1e12
-
 enum { NOBODY = -1 };
 
 enum { MOST_ROUNDS = 16 }; /* of a chore; a longer one moves several packets at a time */
@@ -79,8 +77,8 @@ static inline void expect(world *w, tutti_sim_event event)
 
 static inline void observe(const world *w, tutti_sim_slice slice, double start, double length)
 {
-    slice.start = start / SECOND;
-    slice.end = (start + length) / SECOND;
+    slice.start = start / TUTTI_PICOSECONDS_PER_S;
+    slice.end = (start + length) / TUTTI_PICOSECONDS_PER_S;
     w->cast->call->observe(w->cast->call->context, &slice);
 }
 

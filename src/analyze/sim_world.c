@@ -114,7 +114,7 @@ tutti_status tutti_world_run(const tutti_cast *cast, uint64_t full_passes, bool 
         run(&w);
         status = check_end(&w);
     }
-    *seconds = w.end / SECOND;
+    *seconds = w.end / TUTTI_PICOSECONDS_PER_S;
     for (int rank = 0; w.actors && rank < w.machine->ranks; rank++)
         free(w.actors[rank].progress.at);
     tutti_agenda_free(&w.agenda);

@@ -76,7 +76,7 @@ static json_t *timing_to_json(const bench_row *row, bench_timing timing, int ran
 
 static json_t *row_to_json(const bench_row *row, int ranks)
 {
-    return json_pack("{sI sI ss ss si ss ss? so so}",                                //
+    return json_pack("{sI sI ss ss si ss ss? so so}",                               //
                      "size", (json_int_t)row->shape.bytes,                          //
                      "count", (json_int_t)row->count,                               //
                      "type", type_name(row),                                        //
@@ -111,7 +111,8 @@ bench_report bench_report_begin(const bench_options *options, int ranks)
 {
     if (!options->json)
         print_heading(options, ranks);
-    return (bench_report){options, ranks, .rows = options->json ? json_array() : NULL, .fallback = ""};
+    return (bench_report){options, ranks, .rows = options->json ? json_array() : NULL,
+                          .fallback = ""};
 }
 
 static void tally(bench_report *report, const bench_row *row, bench_timing timing)

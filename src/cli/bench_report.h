@@ -23,7 +23,7 @@ typedef struct bench_row {
 typedef struct bench_report {
     const bench_options *options;
     int ranks;
-    json_t *rows; /* NULL for a table */
+    json_t *rows;         /* NULL for a table */
     const char *fallback; /* the latest that has been announced */
     size_t timings, wrong;
     double bus_bandwidth_sum;

@@ -16,8 +16,6 @@
 
 enum { MOST_NICS = 64 };
 
-#define PICOSECONDS 1e12
-
 bool cli_cluster_take(cli_cluster *cluster, int option, const char *value)
 {
     static const char *const transports[] = {"shm", "tcp", NULL};
@@ -155,13 +153,15 @@ typedef void tariff_setter(tutti_tariff *tariff, int layer, const char *text);
 static void set_latency(tutti_tariff *tariff, int layer, const char *text)
 {
     (void)layer;
-    tariff->latency = (uint64_t)llround(cli_parse_time("--latency", text) * PICOSECONDS);
+    tariff->latency =
+        (uint64_t)llround(cli_parse_time("--latency", text) * TUTTI_PICOSECONDS_PER_S);
 }
 
 static void set_overhead(tutti_tariff *tariff, int layer, const char *text)
 {
     (void)layer;
-    tariff->sending = (uint64_t)llround(cli_parse_time("--overhead", text) * PICOSECONDS / 2);
+    tariff->sending =
+        (uint64_t)llround(cli_parse_time("--overhead", text) * TUTTI_PICOSECONDS_PER_S / 2);
     tariff->receiving = tariff->sending;
 }
 
@@ -169,7 +169,7 @@ static void set_overhead(tutti_tariff *tariff, int layer, const char *text)
  * the CPU's cost of TCP would cap whatever the user states. */
 static void set_bandwidth(tutti_tariff *tariff, int layer, const char *text)
 {
-    const double per_kib = 1024 * PICOSECONDS / cli_parse_rate("--bandwidth", text);
+    const double per_kib = 1024 * TUTTI_PICOSECONDS_PER_S / cli_parse_rate("--bandwidth", text);
 
     tariff->wire = layer == 0 ? 0 : (uint64_t)llround(per_kib);
     tariff->writing = tariff->reading = layer == 0 ? (uint64_t)llround(per_kib / 2) : 0;

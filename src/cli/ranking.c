@@ -187,6 +187,7 @@ void cli_print_ranking(cli_study *study, const cli_ranking_request *request)
     r.below = tutti_least_of_class(size_class + 1) * blocks;
     if (tutti_selector_rank(&study->selector, question, &r.bids) != TUTTI_OK)
         cli_fail(EXIT_FAILURE, NULL);
+    cli_study_note_fallback(study, question);
     if (request->json)
         print_json(&r);
     else

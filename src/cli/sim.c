@@ -18,11 +18,13 @@ static tutti_sim_call call_for(cli_study *study, const sim_options *options, siz
     const tutti_type *type = tutti_type_of(options->type->code);
     const uint64_t count = cli_study_count(study, op, type, bytes);
     const int root = cli_parse_int("-r", options->root, 0, study->selector.machine.ranks - 1);
+    const tutti_question question = cli_study_question(study, op, type, count);
     tutti_choice choice;
 
-    if (tutti_select(&study->selector, cli_study_question(study, op, type, count), &choice) !=
-        TUTTI_OK)
+    if (tutti_select(&study->selector, question, &choice) != TUTTI_OK)
         cli_fail(EXIT_FAILURE, NULL);
+    if (bytes == options->min_bytes)
+        cli_study_note_fallback(study, question);
     return (tutti_sim_call){
         .executor = choice.executor,
         .type = type,

@@ -83,3 +83,11 @@ tutti_question cli_study_question(const cli_study *study, tutti_operator op, con
                   type->is_float,
     };
 }
+
+void cli_study_note_fallback(const cli_study *study, tutti_question question)
+{
+    const char *reason = tutti_selector_fallback(&study->selector, question);
+
+    if (*reason)
+        warnx("this is not what was forced, as %s", reason);
+}

@@ -32,4 +32,7 @@ uint64_t cli_study_count(const cli_study *study, tutti_operator op, const tutti_
 tutti_question cli_study_question(const cli_study *study, tutti_operator op, const tutti_type *type,
                                   uint64_t count);
 
+/* For a question that has been answered: tells the user if the setting was not followed. */
+void cli_study_note_fallback(const cli_study *study, tutti_question question);
+
 #endif

@@ -75,7 +75,7 @@ static void solve(fit *f, int from, int to, uint64_t *first, uint64_t *second, d
 
 static uint64_t picoseconds(double seconds)
 {
-    return (uint64_t)(seconds * 1e12);
+    return (uint64_t)(seconds * TUTTI_PICOSECONDS_PER_S);
 }
 
 /* A stream goes at the pace of its sender, which may not take up a whole exchange. */

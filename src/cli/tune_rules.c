@@ -51,7 +51,9 @@ static void list_sizes(const tuner *t, tutti_operator op, cell_list *cells)
     size_t bytes = blocks * request->type->bytes, from = 0;
 
     if (op == TUTTI_BARRIER || tutti_operators[op].pairwise) {
-        add_cell(cells, (cell){op, .bytes = op == TUTTI_BARRIER ? 0 : blocks * TUTTI_USUAL_PAIRWISE_BYTES});
+        add_cell(
+            cells,
+            (cell){op, .bytes = op == TUTTI_BARRIER ? 0 : blocks * TUTTI_USUAL_PAIRWISE_BYTES});
         return;
     }
     while (2 * bytes <= request->min_bytes)

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define PICOSECONDS_PER_US 1e6
-
 /* A bid, as a tuner sees it. */
 typedef struct ballot {
     tutti_tuner_candidate candidate;
@@ -115,7 +113,7 @@ static const char *family_at(const tutti_level *level)
 
 static double cost_in_us(const tutti_bid *bid)
 {
-    return bid->is_barred ? -1 : (double)bid->cost / PICOSECONDS_PER_US;
+    return bid->is_barred ? -1 : (double)bid->cost / TUTTI_PICOSECONDS_PER_US;
 }
 
 static void fill_in(ballot *b, tutti_bid *bid)
@@ -137,14 +135,14 @@ static void fill_in(ballot *b, tutti_bid *bid)
         .families = b->families,
         .is_mem2mem = executor->direct,
         .is_exact = bid->is_exact,
-        .estimate_us = (double)bid->estimate / PICOSECONDS_PER_US,
+        .estimate_us = (double)bid->estimate / TUTTI_PICOSECONDS_PER_US,
         .cost_us = cost_in_us(bid),
     };
 }
 
 static void read_back(const tutti_seat *seat, const ballot *b)
 {
-    const double picoseconds = b->candidate.cost_us * PICOSECONDS_PER_US;
+    const double picoseconds = b->candidate.cost_us * TUTTI_PICOSECONDS_PER_US;
 
     if (isnan(picoseconds)) {
         seat->job.log(&seat->job, TUTTI_TUNER_WARNING,

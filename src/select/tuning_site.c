@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PICOSECONDS_PER_US 1e6
 #define PICOSECONDS_PER_KIB_AT_1_GB_PER_S 1024e3
 
 /* These keep the cost model's integers from overflowing. */
@@ -56,7 +55,7 @@ double tutti_link_parameter_get(const tutti_link_parameter *parameter, const tut
 
     memcpy(&picoseconds, (const char *)tariff + parameter->offset, sizeof picoseconds);
     if (!parameter->is_rate)
-        return (double)picoseconds / PICOSECONDS_PER_US;
+        return (double)picoseconds / TUTTI_PICOSECONDS_PER_US;
     return picoseconds ? PICOSECONDS_PER_KIB_AT_1_GB_PER_S / (double)picoseconds : 0;
 }
 
@@ -71,7 +70,7 @@ const char *tutti_link_parameter_set(const tutti_link_parameter *parameter, tutt
         return "be from 0 to 1000000 microseconds";
 
     if (!parameter->is_rate)
-        picoseconds = (uint64_t)llround(value * PICOSECONDS_PER_US);
+        picoseconds = (uint64_t)llround(value * TUTTI_PICOSECONDS_PER_US);
     else if (value != 0)
         picoseconds = (uint64_t)llround(PICOSECONDS_PER_KIB_AT_1_GB_PER_S / value);
     memcpy((char *)tariff + parameter->offset, &picoseconds, sizeof picoseconds);
