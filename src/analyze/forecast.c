@@ -124,17 +124,21 @@ static bool is_sequence(const tutti_algorithm *algorithm)
     return algorithm->composition && algorithm->composition->manner == TUTTI_SEQUENCE;
 }
 
+static void rescale_load(tutti_load *load, const tutti_levels *levels, int level, tutti_operator op)
+{
+    for (int way = 0; way < 4; way++) {
+        uint64_t *work = &load->work[way / 2][way % 2];
+        *work = tutti_share_at_level(levels, level, op, *work);
+    }
+}
+
 /* From the team's blocks to those of the whole operator. */
 static void rescale(tutti_profile *p, const tutti_levels *levels, int level, tutti_operator op)
 {
-    tutti_load *loads[] = {&p->root, &p->busiest, &p->others, &p->chain};
-
-    for (size_t i = 0; i < TUTTI_COUNT(loads); i++) {
-        for (int way = 0; way < 4; way++) {
-            uint64_t *work = &loads[i]->work[way / 2][way % 2];
-            *work = tutti_share_at_level(levels, level, op, *work);
-        }
-    }
+    rescale_load(&p->root, levels, level, op);
+    rescale_load(&p->busiest, levels, level, op);
+    rescale_load(&p->others, levels, level, op);
+    rescale_load(&p->chain, levels, level, op);
     p->sent = tutti_share_at_level(levels, level, op, p->sent);
     p->scratch_slots = tutti_share_at_level(levels, level, op, p->scratch_slots + 1) + 1;
 }

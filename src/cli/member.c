@@ -7,12 +7,10 @@
 #include <stdlib.h>
 #include <time.h>
 
-void cli_require(int status, const char *action)
+void cli_give_up(const char *action)
 {
-    if (status == 0)
-        return;
-
     char context[128];
+
     snprintf(context, sizeof context, "cannot %s", action);
     cli_fail(EXIT_FAILURE, context);
 }

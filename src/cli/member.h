@@ -10,8 +10,14 @@ typedef struct cli_member {
     int rank, ranks;
 } cli_member;
 
+_Noreturn void cli_give_up(const char *action);
+
 /* Takes the status of an HCCL or ACL call, and what the call was meant to do. */
-void cli_require(int status, const char *action);
+static inline void cli_require(int status, const char *action)
+{
+    if (status != 0)
+        cli_give_up(action);
+}
 
 /* Takes over the communicator. */
 cli_member cli_member_open(HcclComm comm);

@@ -108,7 +108,7 @@ tutti_status tutti_table_load(const char *file, tutti_time patience, tutti_table
 
 void tutti_table_free(tutti_table *table)
 {
-    free(table->ranks);
+    free(table->ranks); /* NOLINT(*.Malloc): the analyzer misses that it is NULL the second time */
     table->ranks = NULL;
 }
 

@@ -7,11 +7,12 @@ export TUTTI_TEST_NETWORKS="$scratch"
 
 # make_hosts LETTER...: they last as long as this script holds their pipe open.
 make_hosts() {
-    mkfifo alive ready
+    mkfifo alive
     exec 9<>alive
     for host; do
-        unshare --net sh -c 'ip link set lo up; echo >ready; read -r _' <alive 9>&- &
-        read -r _ <ready
+        mkfifo "ready-$host" # A common one could still be open from the host before.
+        unshare --net sh -c "ip link set lo up; echo >ready-$host; read -r _" <alive 9>&- &
+        read -r _ <"ready-$host"
         ln -s "/proc/$!/ns/net" "$host"
     done
 }
