@@ -82,11 +82,16 @@ static inline void observe(const world *w, tutti_sim_slice slice, double start, 
     w->cast->call->observe(w->cast->call->context, &slice);
 }
 
+/* Among many ranks packets are small, and to follow each would take minutes. */
+enum { MANY_RANKS = 512, LEAST_ROUND_OF_MANY = 256 << 10 };
+
 static inline uint64_t most_of_round(const tutti_machine *machine, const tutti_chore *chore)
 {
+    const size_t least = machine->ranks > MANY_RANKS ? LEAST_ROUND_OF_MANY : 0;
+
     if (chore->is_lent)
         return chore->elements;
-    return TUTTI_MAX(machine->packet_bytes / chore->element_bytes,
+    return TUTTI_MAX(TUTTI_MAX(machine->packet_bytes, least) / chore->element_bytes,
                      (chore->elements + MOST_ROUNDS - 1) / MOST_ROUNDS);
 }
 
