@@ -7,14 +7,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The first is a stream of messages one way. The next are small calls, and the rest large ones. */
+/* The first is a stream of messages one way. The next are small calls, and the rest large ones.
+ * Those still fit in any cache, as main memory is costed apart. */
 static const struct {
     tutti_operator op;
     size_t bytes;
 } calls[] = {
-    {TUTTI_BROADCAST, 8},        {TUTTI_ALL_REDUCE, 8},         {TUTTI_ALL_GATHER, 128},
-    {TUTTI_REDUCE_SCATTER, 512}, {TUTTI_ALL_REDUCE, 128 << 10}, {TUTTI_REDUCE_SCATTER, 1 << 20},
-    {TUTTI_ALL_REDUCE, 2 << 20}, {TUTTI_ALL_GATHER, 4 << 20},
+    {TUTTI_BROADCAST, 8},          {TUTTI_ALL_REDUCE, 8},         {TUTTI_ALL_GATHER, 128},
+    {TUTTI_REDUCE_SCATTER, 512},   {TUTTI_ALL_REDUCE, 32 << 10},  {TUTTI_REDUCE_SCATTER, 128 << 10},
+    {TUTTI_ALL_REDUCE, 384 << 10}, {TUTTI_ALL_GATHER, 768 << 10},
 };
 
 enum { STREAM, SMALL, LARGE = 4, CALLS = TUTTI_COUNT(calls) };
