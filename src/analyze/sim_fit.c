@@ -1,6 +1,7 @@
 #include "analyze/sim_fit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool tutti_script_has_cuts(const tutti_script *script)
 {
@@ -16,19 +17,33 @@ static uint32_t cut_at(uint64_t element, uint64_t tile)
     return (uint32_t)(((unsigned __int128)element * TUTTI_WHOLE + tile - 1) / tile);
 }
 
+/* Whether the verb does to the next span what the last one did. As one they are far quicker to
+ * lower, and make the same task. */
+static bool continues(const tutti_script *script, const tutti_verb *last, const tutti_verb *verb)
+{
+    const tutti_ref *sources = script->sources.at;
+
+    return last->span.to == verb->span.from && last->step == verb->step &&
+           last->block == verb->block && last->source_count == verb->source_count &&
+           memcmp(&last->sink, &verb->sink, sizeof verb->sink) == 0 &&
+           memcmp(&sources[last->first_source], &sources[verb->first_source],
+                  verb->source_count * sizeof *sources) == 0;
+}
+
 static bool fit_verbs(const tutti_script *script, uint64_t tile, tutti_script *fitted)
 {
     for (size_t i = 0; i < script->verbs.count; i++) {
-        const tutti_verb *verb = &script->verbs.at[i];
-        const uint64_t from = tutti_element_at(verb->span.from, tile);
-        const uint64_t to = tutti_element_at(verb->span.to, tile);
+        tutti_verb verb = script->verbs.at[i];
+        while (i + 1 < script->verbs.count && continues(script, &verb, &script->verbs.at[i + 1]))
+            verb.span.to = script->verbs.at[++i].span.to;
+        const uint64_t from = tutti_element_at(verb.span.from, tile);
+        const uint64_t to = tutti_element_at(verb.span.to, tile);
 
         if (from == to)
             continue;
-        if (!tutti_array_push(&fitted->verbs, *verb))
+        verb.span = (tutti_span){cut_at(from, tile), cut_at(to, tile)};
+        if (!tutti_array_push(&fitted->verbs, verb))
             return false;
-        fitted->verbs.at[fitted->verbs.count - 1].span =
-            (tutti_span){cut_at(from, tile), cut_at(to, tile)};
     }
     return true;
 }
