@@ -9,8 +9,8 @@ if [ ! -x "$tutti" ] || [ ! -x /usr/bin/time ]; then
     echo "simulation.sh: needs $tutti, from ./bootstrap, and GNU time as /usr/bin/time" >&2
     exit 1
 fi
-[ $# -gt 0 ] || set -- 2048x8 SequenceMeshNHR 2048x8 SequenceMeshRecursiveDoubling \
-    16x128x8 SequenceMeshNHRNHR
+[ $# -gt 0 ] || set -- 2048x8 SequenceMeshCirculant 16x128x8 SequenceMeshCirculantKNomial \
+    2048x8 SequenceMeshRecursiveDoubling 2048x8 SequenceMeshNHR
 
 usage=$(mktemp)
 trap 'rm -f "$usage"' EXIT
