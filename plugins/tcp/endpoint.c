@@ -171,7 +171,7 @@ static void watch(const tutti_link *link, bool has_output)
 
 static void flush(tutti_endpoint *endpoint)
 {
-    const bool may_sleep = services->may_sleep();
+    const bool may_sleep = endpoint->blocked && services->may_sleep();
     tutti_link *link = endpoint->blocked;
 
     endpoint->blocked = NULL;
