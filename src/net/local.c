@@ -120,6 +120,26 @@ bool tutti_local_send(int socket, const void *data, size_t bytes, const tutti_at
     return sendmsg(socket, &message, MSG_NOSIGNAL) >= 0;
 }
 
+/* Linux looks for a message, and only then, under another lock, for the end. What the peer sent
+ * between the two, just before it closed, is found by looking again. */
+static ssize_t receive(int socket, struct msghdr *message, int flags)
+{
+    const struct msghdr unused = *message;
+    const ssize_t got = recvmsg(socket, message, flags);
+
+    if (got != 0)
+        return got;
+    *message = unused;
+    return recvmsg(socket, message, flags);
+}
+
+ssize_t tutti_socket_receive(int socket, void *data, size_t most)
+{
+    struct iovec part = {data, most};
+
+    return receive(socket, &(struct msghdr){.msg_iov = &part, .msg_iovlen = 1}, MSG_DONTWAIT);
+}
+
 bool tutti_local_receive(int socket, void *data, size_t bytes, tutti_attachments *files)
 {
     control space;
@@ -131,7 +151,7 @@ bool tutti_local_receive(int socket, void *data, size_t bytes, tutti_attachments
         message.msg_control = space.bytes;
         message.msg_controllen = CMSG_LEN(sizeof files->fds);
     }
-    const ssize_t got = recvmsg(socket, &message, MSG_TRUNC | MSG_CMSG_CLOEXEC);
+    const ssize_t got = receive(socket, &message, MSG_TRUNC | MSG_CMSG_CLOEXEC);
     if (got < 0 && errno == EAGAIN)
         return false;
 

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 enum { TUTTI_LOCAL_NAME_BYTES = 64, TUTTI_LOCAL_MOST_FILES = 3 };
 
@@ -34,6 +35,9 @@ bool tutti_local_send(int socket, const void *data, size_t bytes, const tutti_at
 /* Takes a message of exactly that size. Otherwise errno is EAGAIN if none has come, or EPROTO for
  * any other message or the end. Files that found no descriptor are missing. */
 bool tutti_local_receive(int socket, void *data, size_t bytes, tutti_attachments *files);
+
+/* For any socket that may be a local one, in place of recv, which can tell its end too early. */
+ssize_t tutti_socket_receive(int socket, void *data, size_t most);
 
 void tutti_attachments_close(tutti_attachments *files);
 

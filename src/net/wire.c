@@ -1,6 +1,7 @@
 #include "net/wire.h"
 
 #include "base/array.h"
+#include "net/local.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -28,7 +29,7 @@ tutti_status tutti_wire_send(int socket, const void *block, size_t bytes, size_t
 tutti_status tutti_wire_receive(int socket, void *block, size_t bytes, size_t *done)
 {
     while (*done < bytes) {
-        const ssize_t got = recv(socket, (char *)block + *done, bytes - *done, MSG_DONTWAIT);
+        const ssize_t got = tutti_socket_receive(socket, (char *)block + *done, bytes - *done);
         if (got == 0)
             errno = ECONNRESET;
         if (got <= 0)

@@ -1,5 +1,5 @@
 # Addresses, the handshake, meetings and launchers. Whatever uses TCP does so in its own namespace.
-NET_TESTS = %D%/handshake %D%/settings %D%/meeting %D%/switchboard %D%/wakeups
+NET_TESTS = %D%/handshake %D%/settings %D%/meeting %D%/switchboard %D%/wakeups %D%/last_words
 NET_SHELL_TESTS = %D%/launchers.test %D%/hosts.test
 check_PROGRAMS += $(NET_TESTS) %D%/rank
 TESTS += $(NET_TESTS) $(NET_SHELL_TESTS)
@@ -7,6 +7,9 @@ EXTRA_DIST += $(NET_SHELL_TESTS) %D%/private.h %D%/private.sh
 
 tests_net_handshake_LDADD = $(UNIT_LIBS)
 tests_net_handshake_LDFLAGS = $(TEST_LINK)
+
+tests_net_last_words_LDADD = $(UNIT_LIBS)
+tests_net_last_words_LDFLAGS = $(TEST_LINK)
 
 tests_net_settings_LDADD = $(UNIT_LIBS)
 tests_net_settings_LDFLAGS = $(TEST_LINK)
