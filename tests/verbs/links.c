@@ -115,10 +115,10 @@ static void keep_order(rank *self)
         shell("tc qdisc delete dev wire0 root");
 }
 
-/* Ranks that share a CPU take tiles as large as a window, which are long enough to lend. */
+/* Tiles are too short to lend, and the AlltoAllV forms have none. So loans follow copies. */
 static void lend_in_collectives(rank *self)
 {
-    static const int tested[] = {ALL_REDUCE, ALL_GATHER, ALL_TO_ALL_V};
+    static const int tested[] = {ALL_REDUCE, ALL_TO_ALL_V, ALL_GATHER, ALL_TO_ALL_VC};
 
     plug_in(self);
     self->comm = join(self, NULL);
@@ -312,7 +312,7 @@ int main(void)
     test(spread_evenly, 2, NULL, "writes and reads are spread evenly over the queue pairs");
     test(stay_below_threshold, 2, NULL, "less than the threshold takes one queue pair");
     test(keep_order, 2, NULL, "a lossy cable changes no result");
-    test(lend_in_collectives, 2, NULL, "collectives lend long blocks, in place too");
+    test(lend_in_collectives, 2, NULL, "collectives lend long blocks, and write tiles");
     test(mix_with_shm, 3, NULL, "by default, one collective mixes shm and verbs");
     test(pin_less, 3, NULL, "under ulimit -l of 512 KiB and 8 MiB, links pin less");
     test(fall_back, 3, NULL, "if some ranks may lock only 64 KiB, all use TCP and say why once");
