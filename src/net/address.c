@@ -128,6 +128,11 @@ tutti_ip tutti_tcp_other_end(int socket)
     return tutti_ip_from_system(&address.any);
 }
 
+bool tutti_is_out_of_reach(int error)
+{
+    return error == EHOSTUNREACH || error == ENETUNREACH || error == EHOSTDOWN || error == ENETDOWN;
+}
+
 static void set_option(int fd, int level, int name, int value)
 {
     setsockopt(fd, level, name, &value, sizeof value);

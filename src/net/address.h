@@ -42,4 +42,7 @@ tutti_ip tutti_tcp_other_end(int socket);
 int tutti_tcp_accept(int listener);
 int tutti_tcp_dial(const tutti_ip *ip);
 
+/* Whether this errno says that no way leads to the host, which may pass with an outage. */
+bool tutti_is_out_of_reach(int error);
+
 #endif

@@ -21,12 +21,12 @@ int tutti_conduit_dial_local(tutti_conduit *conduit, const char *name)
     return conduit->socket < 0 ? errno : 0;
 }
 
-/* The other kernel is asked each second. A fifth of the time is left for telling all ranks. */
+/* The other kernel is asked each second. */
 static void limit_silence(tutti_conduit *conduit, tutti_time silence)
 {
     const int one = 1, socket = conduit->socket;
 
-    conduit->silent_ms = (unsigned)TUTTI_MIN(silence / TUTTI_MILLISECOND / 5 * 4, INT32_MAX);
+    conduit->silent_ms = (unsigned)TUTTI_MIN(silence / TUTTI_MILLISECOND, INT32_MAX);
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &one, sizeof one);
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &one, sizeof one);
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &one, sizeof one);
@@ -116,7 +116,8 @@ static int read_more(tutti_conduit *conduit)
     if (!tutti_array_reserve(&conduit->in, conduit->in.count + CHUNK_BYTES))
         return ENOMEM;
 
-    const ssize_t got = recv(conduit->socket, conduit->in.at + conduit->in.count, CHUNK_BYTES, 0);
+    const ssize_t got =
+        tutti_socket_receive(conduit->socket, conduit->in.at + conduit->in.count, CHUNK_BYTES);
     if (got < 0) /* a reset is told once, and ahead of the last words that came before it */
         return errno == ECONNRESET ? 0 : errno;
     conduit->in.count += (size_t)got;

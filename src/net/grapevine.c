@@ -30,7 +30,8 @@ typedef struct connection {
     tutti_contact contact;
     tutti_switchboard *board;
     tutti_time silence;
-    int interests, dials; /* the latter since anything was heard */
+    int interests, dials;       /* the latter since anything was heard */
+    tutti_time unreached_since; /* when one of these first found no way, or 0 */
     tutti_loss loss;
     tutti_time lost_at;
     struct connection *next;
@@ -128,12 +129,13 @@ static void drop(connection *c)
     free(c);
 }
 
-/* Any other error is this host's own, or passing, and the next tick dials again. */
-static tutti_loss loss_of(int error)
+/* An open connection finds no way only when its time is up, but a dial does so at once. That, like
+ * any other error, may pass, and the next tick dials again. */
+static tutti_loss loss_of(const connection *c, int error)
 {
     if (error == ECONNREFUSED || error == EACCES)
         return TUTTI_LOSS_ENDED;
-    if (error == ETIMEDOUT || error == EHOSTUNREACH || error == ENETUNREACH || error == EHOSTDOWN)
+    if (error == ETIMEDOUT || (tutti_is_out_of_reach(error) && !c->dials))
         return TUTTI_LOSS_SILENT;
     return TUTTI_LOSS_NONE;
 }
@@ -141,8 +143,17 @@ static tutti_loss loss_of(int error)
 static void note_error(connection *c, int error)
 {
     hang_up(c);
-    c->loss = loss_of(error);
+    c->loss = loss_of(c, error);
     c->lost_at = tutti_now();
+    if (tutti_is_out_of_reach(error) && !c->unreached_since)
+        c->unreached_since = c->lost_at;
+}
+
+static bool is_silent(const connection *c, tutti_time now)
+{
+    if (c->unreached_since && !c->loss && !tutti_tcp_other_end(c->conduit.socket).port)
+        return now - c->unreached_since > c->silence;
+    return tutti_conduit_is_silent(&c->conduit);
 }
 
 static int open_conduit(connection *c)
@@ -182,7 +193,7 @@ static connection *connect_to(const tutti_post *post, const tutti_contact *conta
     c->is_outgoing = true;
     c->contact = *contact;
     c->board = board;
-    c->silence = post->silence;
+    c->silence = post->silence / 5 * 4; /* the rest is left for telling all ranks */
     dial(c);
     return c;
 }
@@ -386,6 +397,7 @@ static void read_messages(connection *c)
     while (!(error = tutti_conduit_receive(&c->conduit, &message, &bytes)) && bytes >= sizeof h) {
         memcpy(&h, message, sizeof h);
         c->dials = 0;
+        c->unreached_since = 0;
         if (h.kind == ASK)
             answer(c, &h.topic);
         else
@@ -449,7 +461,7 @@ static bool report_losses(tutti_time known_until)
 static void tick(tutti_time now)
 {
     for (connection *c = connections; c; c = c->next) {
-        if (tutti_conduit_is_silent(&c->conduit))
+        if (is_silent(c, now))
             note_error(c, ETIMEDOUT);
         else if (c->conduit.socket >= 0)
             tutti_conduit_flush(&c->conduit);

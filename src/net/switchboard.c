@@ -31,7 +31,7 @@ struct tutti_switchboard {
     int listeners[MOST_LISTENERS], listener_count;
     tutti_secret secret;
     tutti_whitelist whitelist;
-    tutti_time patience;
+    tutti_time patience, longest_outage;
     struct tutti_switchboard *next;
 };
 
@@ -41,9 +41,9 @@ typedef struct call {
     tutti_switchboard *board;
     tutti_line line; /* of an incoming call, known only once it is ready */
     call_state state;
-    int error, failures; /* a dial counts as one until the listener speaks */
-    tutti_time dialled_at;
-    tutti_handshake handshake; /* its socket is -1 after a failure */
+    int error, failures;                     /* a dial counts as one until the listener speaks */
+    tutti_time dialled_at, first_dialled_at; /* of those that count as failures */
+    tutti_handshake handshake;               /* its socket is -1 after a failure */
     struct call *next;
 } call;
 
@@ -277,6 +277,8 @@ tutti_status tutti_switchboard_open(const tutti_settings *settings, const tutti_
         return tutti_fail_memory("a listener");
 
     *board = (tutti_switchboard){1, .secret = *secret, .patience = settings->connect_timeout};
+    /* Shorter than a silence, whose report could not name the address that is at fault. */
+    board->longest_outage = TUTTI_MIN(settings->silence_timeout / 2, board->patience);
     /* A rank that looks for the job's meeting may call here too, and must not get in. */
     tutti_secret_mix(&board->secret, "switchboard", strlen("switchboard"));
     tutti_status status = tutti_whitelist_read(settings, &board->whitelist);
@@ -377,8 +379,9 @@ static void dial(call *c, const tutti_ip *peer)
 {
     c->handshake =
         (tutti_handshake){tutti_tcp_dial(peer), .dials = true, .secret = c->board->secret};
-    c->failures++;
     c->dialled_at = tutti_now_roughly();
+    if (c->failures++ == 0)
+        c->first_dialled_at = c->dialled_at;
     c->state = c->handshake.socket >= 0 && listen_to(c->handshake.socket) ? SHAKING : FAILED;
     c->error = errno;
     if (c->state == FAILED && tutti_descriptors_have_run_out() && thin_out(0))
@@ -411,9 +414,15 @@ static bool is_unanswered(const call *c)
            !tutti_tcp_other_end(c->handshake.socket).port;
 }
 
+static bool may_be_outage(const call *c)
+{
+    return c->state == FAILED && tutti_is_out_of_reach(c->error) &&
+           tutti_now_roughly() - c->first_dialled_at < c->board->longest_outage;
+}
+
 static bool is_worth_dialling(const call *c)
 {
-    if (c->state == READY) /* a probe */
+    if (c->state == READY || may_be_outage(c)) /* what is ready is a probe */
         return tutti_now_roughly() - c->dialled_at > PROBE_PERIOD;
     return c->state == FAILED && c->error != ECONNREFUSED && c->failures < MOST_FAILURES;
 }
@@ -444,7 +453,9 @@ static tutti_status keep_dialling(tutti_switchboard *board, const tutti_line *li
         dial(c, peer);
     if (is_unanswered(c))
         return explain_failure(&c->line, ETIMEDOUT, peer);
-    return c->state == FAILED ? explain_failure(&c->line, c->error, peer) : HCCL_E_AGAIN;
+    if (c->state == FAILED && !may_be_outage(c))
+        return explain_failure(&c->line, c->error, peer);
+    return HCCL_E_AGAIN;
 }
 
 tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_line *line,

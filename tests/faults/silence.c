@@ -17,6 +17,25 @@ static void cut_briefly(rank *self)
     expect_sum(self->comm, 1, RANKS);
 }
 
+static void cut_before_first_call(rank *self)
+{
+    if (self->id == LONER)
+        set_interface("wire", false);
+    meet();
+    if (self->id == LONER) {
+        int token = 0;
+        expect_success(HcclSend(&token, 1, HCCL_DATA_TYPE_INT32, 0, self->comm, self->stream));
+        pause_for(1.5);
+        set_interface("wire", true);
+        expect_success(aclrtSynchronizeStream(self->stream));
+    } else if (self->id == 0) {
+        int token = 1;
+        expect_success(HcclRecv(&token, 1, HCCL_DATA_TYPE_INT32, LONER, self->comm, NULL));
+        expect(token == 0);
+    }
+    expect_sum(self->comm, 1, RANKS);
+}
+
 static void cut_for_good(rank *self)
 {
     const bool *is_idle = self->subject;
@@ -61,6 +80,7 @@ int main(int argc, char **argv)
         return tap_done();
     }
     test_job((job){cut_briefly, .size = RANKS}, "a short outage does no harm");
+    test_job((job){cut_before_first_call, .size = RANKS}, "nor does one while links are dialled");
     for (int i = 0; i <= 1; i++)
         test_job((job){cut_for_good, RANKS, .subject = &(bool){i},
                        .setting = {"TUTTI_SILENCE_TIMEOUT", "2"}},
