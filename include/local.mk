@@ -14,3 +14,10 @@ aclerrorinclude_HEADERS = %D%/acl/error_codes/rt_error_codes.h
 tuttiincludedir = $(pkgincludedir)/tutti
 tuttiinclude_HEADERS = %D%/tutti/algorithm.h %D%/tutti/transport.h %D%/tutti/tuner.h \
 	%D%/tutti/tutti.h
+
+# The layer below the collectives.
+pkginclude_HEADERS = %D%/securec.h
+hcclinclude_HEADERS += %D%/hccl/hccl_launch.h %D%/hccl/hccl_res.h %D%/hccl/hccl_res_expt.h \
+	%D%/hccl/hcomm_primitives.h
+hcomminclude_HEADERS += %D%/hcomm/hcomm_primitives.h %D%/hcomm/hcomm_primitives_expt.h \
+	%D%/hcomm/hcomm_res_entity_defs.h

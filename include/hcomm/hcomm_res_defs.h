@@ -4,17 +4,86 @@
 
 #include <acl/acl_rt.h>
 #include <hccl/hccl_types.h>
+#include <securec.h>
 
 #include <arpa/inet.h>
 #include <string.h>
+
+#ifndef LIKELY
+#define LIKELY(x) (__builtin_expect(!!(x), 1))
+#endif
+#ifndef UNLIKELY
+#define UNLIKELY(x) (__builtin_expect(!!(x), 0))
+#endif
 
 #define COMM_ADDR_EID_LEN 16U
 
 typedef int32_t HcommResult; /* has the values of HcclResult */
 
+typedef uint64_t ThreadHandle;  /* 0 is none */
+typedef uint64_t ChannelHandle; /* 0 is none */
+typedef void *EndpointHandle;
+typedef void *HcommMemHandle;
+typedef void *HcclMemHandle;
+typedef void *HcommSocket;
+
 typedef struct {
     uint32_t version, magicWord, size, reserved;
 } CommAbiHeader;
+
+typedef enum {
+    COMM_ENGINE_RESERVED = -1,
+    COMM_ENGINE_CPU = 0,
+    COMM_ENGINE_CPU_TS = 1,
+    COMM_ENGINE_AICPU = 2,
+    COMM_ENGINE_AICPU_TS = 3,
+    COMM_ENGINE_AIV = 4,
+    COMM_ENGINE_CCU = 5
+} CommEngine;
+
+/* ---- Memory ---- */
+
+typedef enum {
+    COMM_MEM_TYPE_INVALID = -1,
+    COMM_MEM_TYPE_DEVICE = 0,
+    COMM_MEM_TYPE_HOST = 1
+} CommMemType;
+
+typedef struct {
+    CommMemType type;
+    void *addr;
+    uint64_t size;
+} CommMem;
+
+/* ---- Threads: queues of tasks, each with its notifies. They are not the system's threads. ---- */
+
+#define HCOMM_THREAD_CONFIG_MAGIC_WORD 0x0f0f0f2fU
+#define HCOMM_THREAD_CONFIG_VERSION 1U
+
+typedef enum { THREAD_TYPE_INVALID = -1, THREAD_TYPE_TS = 0 } ThreadType;
+typedef enum { THREAD_RES_TYPE_INVALID = -1, THREAD_RES_TYPE_STREAM = 0 } ThreadResType;
+typedef aclrtStream ThreadResTypeStream;
+
+typedef struct {
+    CommAbiHeader header;
+    uint16_t notifyNumPerThread;
+    uint8_t reserved[14];
+} ThreadConfig;
+
+static inline HcommResult ThreadConfigInit(ThreadConfig *config, uint32_t num)
+{
+    const CommAbiHeader header = {HCOMM_THREAD_CONFIG_VERSION, HCOMM_THREAD_CONFIG_MAGIC_WORD,
+                                  sizeof *config, 0};
+
+    if (!config)
+        return HCCL_E_PTR;
+    memset(config, 0, num * sizeof *config);
+    for (uint32_t i = 0; i < num; i++)
+        config[i].header = header;
+    return HCCL_SUCCESS;
+}
+
+/* ---- Endpoints ---- */
 
 typedef enum {
     COMM_PROTOCOL_RESERVED = -1,

@@ -1,0 +1,2 @@
+/* hcomm_primitives.h - programs include it from this folder too. */
+#include <hcomm/hcomm_primitives.h>
