@@ -25,7 +25,8 @@ AS_IF([test "$host_cpu" = x86_64], [TUTTI_ADD_CFLAG([TUTTI_CFLAGS], [-mprfchw])]
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [turn warnings into errors])])
 AS_IF([test "$enable_werror" = yes], [TUTTI_CFLAGS="$TUTTI_CFLAGS -Werror"])
 AC_SUBST([TUTTI_CFLAGS])
-TUTTI_CHECK_LTO
+AC_ARG_ENABLE([lto], [AS_HELP_STRING([--disable-lto], [build faster, and inline less])])
+AS_IF([test "$enable_lto" != no], [TUTTI_CHECK_LTO])
 
 AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl is missing; install libltdl-dev])])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
