@@ -142,7 +142,7 @@ int tutti_cli_explain(int argc, char **argv)
     if (optind == argc || argc - optind > 2)
         errx(CLI_EXIT_USAGE, "give an operator, an algorithm or both, and -n or --hosts; for "
                              "example, tutti explain allreduce -n 4 --size 1M");
-    if (optind + 1 == argc && cli_names_operator(argv[optind]))
+    if (optind + 1 == argc && cli_resembles_operator(argv[optind]))
         return rank_candidates(&q, argv[optind]);
     return show_schedules(&q, argv[optind], argv[optind + 1]);
 }

@@ -4,18 +4,24 @@
 #include "cli/failure.h"
 #include "cli/subject.h"
 #include "engine/signature.h"
+#include "select/spelling.h"
 
 #include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <tutti/tutti.h>
 
-bool cli_names_operator(const char *text)
+bool cli_resembles_operator(const char *text)
 {
-    for (int op = 0; op < TUTTI_OPERATORS; op++)
+    tutti_guess guess = {.word = text};
+
+    for (int op = 0; op < TUTTI_OPERATORS; op++) {
         if (cli_spells(text, tutti_operators[op].name))
             return true;
-    return false;
+        tutti_guess_try(&guess, tutti_operators[op].name);
+    }
+    return guess.typos <= strlen(guess.closest) / 4;
 }
 
 tutti_operator cli_parse_operator(const char *text)
@@ -35,6 +41,7 @@ void cli_study_open(cli_study *study)
     selector->machine = cli_cluster_machine(&study->cluster, CLI_CLUSTER_MOST_RANKS);
     if (tutti_settings_read(&settings) != TUTTI_OK)
         cli_fail(EXIT_FAILURE, NULL);
+    cli_check_algconfig(study->algorithm);
     study->is_strict = settings.determinism == TUTTI_DETERMINISM_STRICT;
     selector->mode = (tutti_mode)settings.mode;
     cli_open_registry(&selector->registry);

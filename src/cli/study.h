@@ -18,7 +18,8 @@ typedef struct cli_study {
     bool is_strict;
 } cli_study;
 
-bool cli_names_operator(const char *text);
+/* Whether it names an operator, or does so but for a typo in four letters. */
+bool cli_resembles_operator(const char *text);
 tutti_operator cli_parse_operator(const char *text);
 
 void cli_study_open(cli_study *study);

@@ -1,0 +1,4 @@
+check_PROGRAMS += %D%/common_room
+TESTS += %D%/common_room
+%C%_common_room_LDADD = $(UNIT_LIBS)
+%C%_common_room_LDFLAGS = $(TEST_LINK)
