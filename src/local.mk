@@ -36,6 +36,15 @@ lib_libcore_la_SOURCES += \
 	%D%/channel/transports.c %D%/channel/transports.h
 
 lib_libcore_la_SOURCES += \
+	%D%/remote/fifo.c %D%/remote/fifo.h \
+	%D%/remote/hub.c %D%/remote/hub.h %D%/remote/message.h %D%/remote/state.h \
+	%D%/remote/pairing.c %D%/remote/peer.c %D%/remote/receive.c %D%/remote/send.c \
+	%D%/remote/regions.c %D%/remote/regions.h \
+	%D%/remote/remote.c %D%/remote/process.c %D%/remote/request.c %D%/remote/remote.h \
+	%D%/remote/service.c %D%/remote/service.h \
+	%D%/remote/window.c %D%/remote/window.h
+
+lib_libcore_la_SOURCES += \
 	%D%/plan/cache.c %D%/plan/cache.h \
 	%D%/plan/compose.c %D%/plan/compose.h \
 	%D%/plan/cuts.c %D%/plan/cuts.h \

@@ -107,6 +107,19 @@ tutti_status tutti_arena_get(const tutti_arena **result)
     return status;
 }
 
+/* Arenas are as large as the machine's memory. Under ulimit -v the program needs that room more. */
+static bool addresses_are_scarce(void)
+{
+    struct rlimit addresses;
+    return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY;
+}
+
+const tutti_arena *tutti_arena_to_share(void)
+{
+    const tutti_arena *own;
+    return addresses_are_scarce() || tutti_arena_get(&own) != TUTTI_OK ? NULL : own;
+}
+
 static tutti_status carve(size_t bytes, int owner, void **memory)
 {
     const tutti_status status = make_if_missing();

@@ -17,6 +17,9 @@ typedef struct tutti_arena {
 /* The arena lasts as long as the process. If it cannot be made, the failure is quiet. */
 tutti_status tutti_arena_get(const tutti_arena **result);
 
+/* NULL if this process should neither share its own arena nor map its peers'. */
+const tutti_arena *tutti_arena_to_share(void);
+
 /* Zeroed memory, aligned to 64 bytes at least. `owner` is kept for tutti_arena_owner. */
 tutti_status tutti_arena_allocate(size_t bytes, int owner, void **memory);
 

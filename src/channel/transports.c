@@ -9,25 +9,17 @@
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static void ring(void *bell)
 {
     tutti_bell_ring(bell);
 }
 
-/* Arenas are as large as the machine's memory. Under ulimit -v the program needs that room more. */
-static bool addresses_are_scarce(void)
-{
-    struct rlimit addresses;
-    return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY;
-}
-
 static bool share_arena(int *fd, const char **base, size_t *bytes)
 {
-    const tutti_arena *arena;
+    const tutti_arena *arena = tutti_arena_to_share();
 
-    if (addresses_are_scarce() || tutti_arena_get(&arena) != TUTTI_OK)
+    if (!arena)
         return false;
     *fd = arena->fd;
     *base = arena->base;

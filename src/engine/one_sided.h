@@ -11,4 +11,7 @@
 /* The hub lasts as long as the engine. Keys below 2^32 are free for the library's own remotes. */
 tutti_status tutti_engine_hub(tutti_engine *engine, tutti_hub **hub);
 
+/* Before a communicator is destroyed: as tutti_hub_linger, if the engine has a hub. */
+void tutti_engine_linger(tutti_engine *engine);
+
 #endif

@@ -34,7 +34,12 @@ typedef struct tutti_remote_spec {
     tutti_regions *exposed;
 } tutti_remote_spec;
 
-typedef enum tutti_action { TUTTI_SIGNAL_ONLY, TUTTI_WRITE, TUTTI_READ } tutti_action;
+typedef enum tutti_action {
+    TUTTI_SIGNAL_ONLY,
+    TUTTI_WRITE,
+    TUTTI_READ,
+    TUTTI_TELL /* the layer's own, for a letter */
+} tutti_action;
 
 typedef enum tutti_signal_kind {
     TUTTI_NO_SIGNAL,
@@ -76,11 +81,11 @@ bool tutti_remote_is_open(const tutti_remote *remote); /* at both ends */
 void tutti_remote_hold(tutti_remote *remote);
 void tutti_remote_release(tutti_remote *remote);
 
-/* Fails both ends, after what has been sent. A transfer under way is cancelled. */
+/* Fails both ends, after what has been sent. Unfinished transfers are cancelled. */
 void tutti_remote_close(tutti_remote *remote);
 
-/* For one who gives up waiting: afterwards no request touches its buffer. If a transfer is under
- * way, that takes stopping the hub. */
+/* For one who gives up waiting: afterwards no request touches its buffer. If one was
+ * unfinished this closes the end, and if it was half sent, stops the hub. */
 void tutti_remote_cancel(tutti_remote *remote);
 
 tutti_hub *tutti_remote_hub(const tutti_remote *remote);

@@ -1,0 +1,44 @@
+/* What a token gives access to: all that is mapped in the process. */
+#include "channel/arena.h"
+#include "net/handshake.h"
+#include "remote/remote.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static uint64_t token;
+
+static void draw_token(void)
+{
+    tutti_random_bytes(&token, sizeof token);
+    token |= 1;
+}
+
+static void draw_for_every_process(void)
+{
+    draw_token();
+    pthread_atfork(NULL, NULL, draw_token);
+}
+
+uint64_t tutti_process_token(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, draw_for_every_process);
+    return token;
+}
+
+/* msync does nothing here, but fails for a range with a hole. The arena is spared the call. */
+bool tutti_process_has(uint64_t address, uint64_t bytes)
+{
+    const uint64_t lead = address % (uint64_t)getpagesize();
+    int owner;
+
+    if (bytes > UINT64_MAX / 2 || address > UINT64_MAX - bytes)
+        return false;
+    if (!bytes || (tutti_arena_owner((void *)address, &owner) &&
+                   tutti_arena_owner((void *)(address + bytes - 1), &owner)))
+        return true;
+    return msync((void *)(address - lead), lead + bytes, MS_ASYNC) == 0;
+}
