@@ -1,0 +1,21 @@
+# Programs, and the machine that runs them.
+lib_libcore_la_SOURCES += \
+	%D%/builder.c %D%/builder.h \
+	%D%/listing.c %D%/listing.h \
+	%D%/machine.c %D%/machine.h %D%/machine_state.h \
+	%D%/moves.c \
+	%D%/peers.c %D%/peers.h \
+	%D%/program.c %D%/program.h \
+	%D%/registers.c \
+	%D%/signals.c \
+	%D%/widen.c %D%/widen.h
+
+hcclinclude_HEADERS += include/hccl/hccl_ccu_res.h
+ccuincludedir = $(hcommincludedir)/ccu
+ccuinclude_HEADERS = \
+	include/hcomm/ccu/ccu_control_flow_macro.h \
+	include/hcomm/ccu/ccu_launch.h \
+	include/hcomm/ccu/ccu_primitives_impl.h \
+	include/hcomm/ccu/ccu_res.h \
+	include/hcomm/ccu/ccu_res_defs.h \
+	include/hcomm/ccu/ccu_types.h
