@@ -41,6 +41,7 @@ include $(top_srcdir)/include/local.mk
 include $(top_srcdir)/src/local.mk
 include $(top_srcdir)/src/analyze/local.mk
 include $(top_srcdir)/src/ccu/local.mk
+include $(top_srcdir)/src/hcomm/local.mk
 include $(top_srcdir)/src/kernel/local.mk
 include $(top_srcdir)/src/cli/local.mk
 include $(top_srcdir)/algorithms/local.mk

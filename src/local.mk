@@ -4,6 +4,7 @@
 lib_libcore_la_SOURCES += \
 	%D%/base/array.c %D%/base/array.h \
 	%D%/base/clock.h \
+	%D%/base/daemon.c %D%/base/daemon.h \
 	%D%/base/error.c %D%/base/error.h \
 	%D%/base/field.c %D%/base/field.h \
 	%D%/base/file.c %D%/base/file.h \
@@ -33,7 +34,8 @@ lib_libcore_la_SOURCES += \
 	%D%/channel/arena.c %D%/channel/arena.h \
 	%D%/channel/channel.c %D%/channel/channel.h \
 	%D%/channel/extents.c %D%/channel/extents.h \
-	%D%/channel/transports.c %D%/channel/transports.h
+	%D%/channel/transports.c %D%/channel/transports.h \
+	%D%/channel/virtual.c %D%/channel/virtual.h
 
 lib_libcore_la_SOURCES += \
 	%D%/remote/fifo.c %D%/remote/fifo.h \
@@ -59,10 +61,12 @@ lib_libcore_la_SOURCES += \
 	%D%/plan/words.c %D%/plan/words.h
 
 lib_libcore_la_SOURCES += \
+	%D%/stream/aicpu.c %D%/stream/aicpu.h \
 	%D%/stream/bundle.c %D%/stream/bundle.h \
 	%D%/stream/copy.c %D%/stream/copy.h \
 	%D%/stream/device.c %D%/stream/device.h \
 	%D%/stream/event.c %D%/stream/event.h \
+	%D%/stream/notify.c %D%/stream/notify.h \
 	%D%/stream/progress.c %D%/stream/progress.h \
 	%D%/stream/stream.c %D%/stream/stream.h
 
@@ -71,6 +75,7 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/engine.c %D%/engine/engine.h \
 	%D%/engine/executor.h \
 	%D%/engine/recorder.c %D%/engine/recorder.h \
+	%D%/engine/resource.c %D%/engine/resource.h \
 	%D%/engine/round.c %D%/engine/round.h \
 	%D%/engine/run.c %D%/engine/run.h \
 	%D%/engine/signature.c %D%/engine/signature.h \
@@ -133,8 +138,10 @@ lib_libcore_la_SOURCES += \
 	%D%/api/acl_event.c \
 	%D%/api/acl_init.c \
 	%D%/api/acl_memory.c \
+	%D%/api/acl_notify.c \
 	%D%/api/acl_prof.c \
 	%D%/api/acl_stream.c \
+	%D%/api/acl_virtual.c \
 	%D%/api/hccl_check.c %D%/api/hccl_check.h \
 	%D%/api/hccl_collective.c %D%/api/hccl_collective.h \
 	%D%/api/hccl_create.c \

@@ -18,6 +18,8 @@ typedef int aclError;
 /* Any thread may use a handle. One that was destroyed or never created is refused. */
 typedef void *aclrtStream;
 typedef void *aclrtEvent;
+typedef void *aclrtNotify;
+typedef void *aclrtDrvMemHandle;
 
 /* The bits of an IEEE half-precision number. */
 typedef uint16_t aclFloat16;

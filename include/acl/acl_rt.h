@@ -1,4 +1,4 @@
-/* acl_rt.h - devices, memory, streams and events.
+/* acl_rt.h - devices, memory, streams, events and notifies.
  *
  * A device is only a name for a group of streams: the work runs on the CPU, and device memory is
  * memory that the program can also read and write directly.
@@ -145,6 +145,50 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
 aclError aclrtMemsetAsync(void *devPtr, size_t maxCount, int32_t value, size_t count,
                           aclrtStream stream);
 
+/* ---- Virtual memory ----
+ *
+ * Addresses are reserved, and physical memory is mapped into them. Both come in granules of 2 MiB,
+ * to which sizes are rounded up. `flags` have no effect. */
+
+typedef enum aclrtMemAllocationType { ACL_MEM_ALLOCATION_TYPE_PINNED = 0 } aclrtMemAllocationType;
+typedef enum aclrtMemHandleType { ACL_MEM_HANDLE_TYPE_NONE = 0 } aclrtMemHandleType;
+
+typedef enum aclrtMemGranularityOptions {
+    ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
+    ACL_RT_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
+    ACL_RT_MEM_ALLOC_GRANULARITY_UNDEF = 0xFFFF
+} aclrtMemGranularityOptions;
+
+/* Only `location` counts. NULL in place of one stands for this thread's device. */
+typedef struct aclrtPhysicalMemProp {
+    aclrtMemHandleType handleType;
+    aclrtMemAllocationType allocationType;
+    aclrtMemAttr memAttr;
+    aclrtMemLocation location;
+    uint64_t reserve;
+} aclrtPhysicalMemProp;
+
+aclError aclrtMemGetAllocationGranularity(aclrtPhysicalMemProp *prop,
+                                          aclrtMemGranularityOptions option, size_t *granularity);
+
+/* `expectPtr` is NULL, or the start that the range must have. To release it, unmap all in it. */
+aclError aclrtReserveMemAddress(void **virPtr, size_t size, size_t alignment, void *expectPtr,
+                                uint64_t flags);
+aclError aclrtReleaseMemAddress(void *virPtr);
+
+/* The memory is zeroed. Once freed, it lasts as long as it is mapped. */
+aclError aclrtMallocPhysical(aclrtDrvMemHandle *handle, size_t size,
+                             const aclrtPhysicalMemProp *prop, uint64_t flags);
+aclError aclrtFreePhysical(aclrtDrvMemHandle handle);
+
+/* Physical memory is mapped whole, so `offset` is 0, and may be mapped at several addresses. */
+aclError aclrtMapMem(void *virPtr, size_t size, size_t offset, aclrtDrvMemHandle handle,
+                     uint64_t flags);
+aclError aclrtUnmapMem(void *virPtr);
+
+/* The handle of what is mapped at or around `virPtr`. It is then to be freed once more. */
+aclError aclrtMemRetainAllocationHandle(void *virPtr, aclrtDrvMemHandle *handle);
+
 /* ---- Streams ----
  *
  * A stream's tasks run in order, whether or not the program waits for them. NULL stands for the
@@ -250,6 +294,25 @@ aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus *statu
 /* For events that are recorded and complete. A timestamp is in microseconds since boot. */
 aclError aclrtEventElapsedTime(float *ms, aclrtEvent startEvent, aclrtEvent endEvent);
 aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t *timestamp);
+
+/* ---- Notifies ----
+ *
+ * A notify is a flag. A record sets it, and a wait holds its stream until it can clear it. */
+
+#define ACL_NOTIFY_DEFAULT 0U
+#define ACL_NOTIFY_DEVICE_USE_ONLY 1U
+
+/* `flag` has no effect. Destroying does not block, and queued records and waits still take effect.
+ */
+aclError aclrtCreateNotify(aclrtNotify *notify, uint64_t flag);
+aclError aclrtDestroyNotify(aclrtNotify notify);
+
+/* The timeout is as that of aclrtStreamWaitEventWithTimeout. */
+aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream);
+aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t timeout);
+
+/* The number by which HCOMM threads reach it. */
+aclError aclrtGetNotifyId(aclrtNotify notify, uint32_t *notifyId);
 
 #ifdef __cplusplus
 }

@@ -31,7 +31,7 @@ typedef enum {
 } HcclDedicatedThreadType;
 
 /* For COMM_ENGINE_CPU_TS or COMM_ENGINE_AICPU_TS. The threads are new, unless that would give the
- * engine over 256, or the communicator too many notifies. Then they are the engine's first. */
+ * engine over 256, or the communicator over 32768 notifies. Then they are the engine's first. */
 HcclResult HcclThreadAcquire(HcclComm comm, CommEngine engine, uint32_t threadNum,
                              uint32_t notifyNumPerThread, ThreadHandle *threads);
 

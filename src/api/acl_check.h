@@ -8,7 +8,7 @@
 /* NULL stands for the default stream of this thread's device. */
 aclError tutti_acl_find_stream(aclrtStream handle, tutti_stream **stream);
 
-/* Reports a handle that is not live. `noun` is "stream" or "event". */
+/* Reports a handle that is not live. `noun` is "stream", "event" or "notify". */
 void tutti_acl_report_handle(const char *noun, const void *handle) __attribute__((cold));
 #define tutti_acl_fail_handle(noun, handle) \
     (tutti_acl_report_handle(noun, handle), ACL_ERROR_RT_INVALID_HANDLE)

@@ -1,6 +1,7 @@
 /* acl_memory.c - the entry points that allocate, copy and fill memory. */
 #include "api/acl_check.h"
 #include "channel/arena.h"
+#include "channel/virtual.h"
 #include "stream/copy.h"
 #include "stream/device.h"
 
@@ -86,7 +87,7 @@ static aclrtMemLocation locate(const void *address)
 {
     int owner;
 
-    if (!tutti_arena_owner(address, &owner))
+    if (!tutti_arena_owner(address, &owner) && !tutti_virtual_owner(address, &owner))
         return (aclrtMemLocation){.type = ACL_MEM_LOCATION_TYPE_UNREGISTERED};
     if (owner == HOST)
         return (aclrtMemLocation){.type = ACL_MEM_LOCATION_TYPE_HOST};

@@ -2,6 +2,7 @@
 
 #include "api/hccl_check.h"
 #include "api/hccl_state.h"
+#include "stream/aicpu.h"
 #include "stream/bundle.h"
 #include "stream/copy.h"
 
@@ -14,6 +15,7 @@
 typedef struct batch {
     void *stream;
     bool blocks;
+    bool on_aicpu; /* as one of its tasks wants */
     tutti_bundle bundle;
 } batch;
 
@@ -62,8 +64,10 @@ tutti_status tutti_group_add_task(const tutti_target *target, const tutti_task_k
                                   const void *task, size_t bytes)
 {
     batch *b = batch_for(target);
-    if (b)
+    if (b) {
+        b->on_aicpu |= target->on_aicpu;
         return tutti_bundle_add(&b->bundle, kind, task, bytes);
+    }
 
     tutti_bundle stray = {0};
     tutti_bundle_add(&stray, kind, task, bytes);
@@ -146,7 +150,8 @@ static tutti_status launch(batch *b)
     tutti_stream *stream = tutti_stream_find(b->stream);
 
     if (stream)
-        return tutti_stream_submit(stream, &tutti_bundle_kind, &b->bundle, sizeof b->bundle);
+        return (b->on_aicpu ? tutti_aicpu_submit : tutti_stream_submit)(
+            stream, &tutti_bundle_kind, &b->bundle, sizeof b->bundle);
     tutti_bundle_kind.cancel(&b->bundle);
     return tutti_fail(HCCL_E_PARA, "a stream of the group was destroyed before HcclGroupEnd; keep "
                                    "it until its calls have ended");

@@ -1,6 +1,7 @@
 #include "api/hccl_launch.h"
 
 #include "api/hccl_group.h"
+#include "stream/aicpu.h"
 #include "stream/device.h"
 
 /* Blocking calls run on a stream of the thread's own, so that ranks which are threads and share a
@@ -52,6 +53,7 @@ static tutti_status find_stream(aclrtStream handle, tutti_stream **stream)
 tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream stream)
 {
     target->blocks = !stream;
+    target->on_aicpu = false;
     tutti_status status = find_stream(stream, &target->stream);
     if (status == TUTTI_OK)
         status = tutti_comm_lock(comm, &target->comm);
@@ -75,6 +77,8 @@ tutti_status tutti_target_submit(const tutti_target *target, const tutti_task_ki
 {
     if (tutti_group_is_open())
         return tutti_group_add_task(target, kind, task, bytes);
+    if (target->on_aicpu)
+        return tutti_aicpu_submit(target->stream, kind, task, bytes);
     return tutti_stream_submit(target->stream, kind, task, bytes);
 }
 

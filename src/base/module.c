@@ -201,3 +201,41 @@ tutti_status tutti_module_load(const char *file, const char *symbol, const void 
     pthread_mutex_unlock(&ltdl_lock);
     return status;
 }
+
+static tutti_status open_library(const char *file, void **library)
+{
+    const int flags = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE;
+
+    *library = dlopen(file, flags | RTLD_NOLOAD);
+    if (*library)
+        return TUTTI_OK;
+    if (strchr(file, '/') && inspect(file) != TUTTI_OK)
+        return tutti_fail(HCCL_E_OPEN_FILE_FAILURE, "cannot load %s, as %s", file,
+                          tutti_error_message());
+
+    *library = dlopen(file, flags);
+    if (*library)
+        return TUTTI_OK;
+    return tutti_fail(HCCL_E_OPEN_FILE_FAILURE,
+                      "cannot load %s: %s; give its path, or list its folder and those of its "
+                      "libraries in LD_LIBRARY_PATH",
+                      file, dlerror());
+}
+
+tutti_status tutti_function_load(const char *file, const char *name, tutti_function **function)
+{
+    void *library;
+    const tutti_status status = open_library(file, &library);
+    if (status != TUTTI_OK)
+        return status;
+
+    void *address = dlsym(library, name);
+    dlclose(library);
+    if (!address)
+        return tutti_fail(HCCL_E_NOT_FOUND,
+                          "%s has no function \"%s\"; check the name, and in C++ declare it "
+                          "extern \"C\"",
+                          file, name);
+    memcpy((void *)function, (void *)&address, sizeof address); /* ISO C has no cast for this */
+    return TUTTI_OK;
+}

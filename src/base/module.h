@@ -41,4 +41,9 @@ const char *tutti_file_name(const char *file);
  * message completes "FILE is not used: ...". */
 tutti_status tutti_module_load(const char *file, const char *symbol, const void **descriptor);
 
+/* Finds a function in a program's own shared object, which then stays loaded. A name with no slash
+ * is sought as the system's loader does. Cast the function to its type. */
+typedef void tutti_function(void);
+tutti_status tutti_function_load(const char *file, const char *name, tutti_function **function);
+
 #endif

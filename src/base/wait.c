@@ -40,11 +40,11 @@ static void relax(void)
 /* Sleeps, if the bell has been armed for long enough. False if it has not. */
 static bool try_to_sleep(tutti_waiter *waiter, tutti_time now, tutti_time nap)
 {
-    tutti_bell *bell = atomic_load(&own_bell);
+    tutti_bell *bell = waiter->bell ? waiter->bell : atomic_load(&own_bell);
 
     if (!waiter->armed_at || atomic_load(&bell->rings) != waiter->rings) {
         waiter->rings = atomic_load(&bell->rings);
-        armed_after = waiter->rings;
+        armed_after = waiter->bell ? -1 : (int64_t)waiter->rings;
         atomic_store(&bell->armed, true);
         waiter->armed_at = tutti_now();
         waiter->has_settled = false;
@@ -71,7 +71,8 @@ bool tutti_may_spin(void)
 
 bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
 {
-    if (waiter->rounds < SPINS && tutti_may_spin()) {
+    /* A thread of this process may need this very core. */
+    if (waiter->rounds < SPINS && !waiter->bell && tutti_may_spin()) {
         waiter->rounds++;
         relax();
         return true;

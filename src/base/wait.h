@@ -30,6 +30,7 @@ typedef struct tutti_waiter {
     uint32_t rings;      /* as they stood then */
     bool has_settled;
     tutti_time longest; /* nap, if the default is too long */
+    tutti_bell *bell;   /* to await one thread of this process, undisturbed by peers; or NULL */
 } tutti_waiter;
 
 /* Lets a little time pass. Returns false once the deadline is past. It never sleeps for long, so
@@ -39,7 +40,7 @@ bool tutti_wait(tutti_waiter *waiter, tutti_time deadline);
 /* Begins the wait anew, after progress. Returns false once the deadline is past. */
 static inline bool tutti_waiter_restart(tutti_waiter *waiter, tutti_time deadline)
 {
-    *waiter = (tutti_waiter){.longest = waiter->longest};
+    *waiter = (tutti_waiter){.longest = waiter->longest, .bell = waiter->bell};
     return deadline == TUTTI_FOREVER || tutti_now() < deadline;
 }
 

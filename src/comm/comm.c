@@ -260,6 +260,8 @@ tutti_status tutti_comm_destroy(HcclComm handle)
                          "synchronize its streams first",
                          comm->name);
     tutti_watch_release(comm->watch);
+    tutti_resources_stop(&comm->resources);
+    tutti_resources_destroy(&comm->resources);
     tutti_log_speak_as(NULL);
     tutti_engine_release(comm->engine);
     tutti_message_restore(&saved);
@@ -303,6 +305,7 @@ tutti_status tutti_comm_resume(tutti_comm *comm)
 
     memset(comm->memos, 0, sizeof comm->memos); /* their plans were the old engine's */
     tutti_log_speak_as(&comm->engine->speaker);
+    tutti_resources_resume(&comm->resources, comm->engine);
     tutti_engine_release(old);
     return TUTTI_OK;
 }

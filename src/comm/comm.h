@@ -38,6 +38,7 @@ typedef struct tutti_comm {
     tutti_memo memos[TUTTI_OPERATORS];
     const char *last_algorithm;
     TUTTI_ARRAY(tutti_offspring) offspring;
+    tutti_resources resources;
 
     /* If it has come of shrinking. The old watch still tells stragglers what was agreed. */
     tutti_watch *former_watch;

@@ -74,6 +74,7 @@ void tutti_engine_release(tutti_engine *engine)
     if (atomic_fetch_sub_explicit(&engine->users, 1, memory_order_acq_rel) > 1)
         return;
     tutti_trace_flush();
+    tutti_resources_destroy(&engine->resources);
     tutti_channel_close(&engine->collectives.channel);
     tutti_channel_close(&engine->transfers.channel);
     tutti_switchboard_release(engine->spec.lane.network);
@@ -100,6 +101,7 @@ void tutti_engine_stop(tutti_engine *engine, tutti_status status)
     tutti_failure_keep(&engine->record->failure, status);
     leave_lane(&engine->collectives);
     leave_lane(&engine->transfers);
+    tutti_resources_stop(&engine->resources);
     engine->record->has_stopped = true;
     tutti_wake();
 }

@@ -9,6 +9,7 @@
 
 #include "base/lock.h"
 #include "engine/recorder.h"
+#include "engine/resource.h"
 #include "engine/run.h"
 #include "engine/trace.h"
 #include "plan/cache.h"
@@ -51,6 +52,7 @@ typedef struct tutti_engine {
     atomic_bool is_stopping;
     tutti_record *record;
     tutti_speaker speaker;
+    tutti_resources resources;
 
     tutti_lane collectives;
     tutti_queue calls;

@@ -16,9 +16,12 @@ typedef struct tutti_resource tutti_resource;
 typedef struct tutti_resource_kind {
     void (*destroy)(tutti_resource *resource);
 
-    /* Only for an engine's, and may be NULL. Any thread may call it, once. That thread holds the
-     * grapevine's lock, so this must take no lock under which the engine's alarm is raised. One
-     * that is added to an engine that is stopping may miss the call. */
+    /* May be NULL. A communicator's are all stopped just before the first is destroyed, so that
+     * none uses another's memory any more.
+     *
+     * An engine's are stopped once, by any thread. That holds the grapevine's lock, so this must
+     * take no lock under which the engine's alarm is raised. One that is added to an engine that is
+     * stopping may miss the call. */
     void (*stop)(tutti_resource *resource);
 
     /* Only for a communicator's, and may be NULL. */

@@ -9,6 +9,8 @@
 
 #include <hcomm/hcomm_res_defs.h>
 
+enum { TUTTI_MOST_NOTIFIES = 65536 }; /* of all together */
+
 typedef struct tutti_threads tutti_threads;
 
 /* Finds them among the communicator's resources, or adds them. */
@@ -34,5 +36,14 @@ size_t tutti_threads_count(const tutti_threads *threads, tutti_thread_use use);
  * the key of the first: past the pool's end while there is room, and 0 after that. */
 uint64_t tutti_threads_next_key(const tutti_threads *threads, tutti_thread_use use, uint32_t count,
                                 uint64_t notifies_in_all);
+
+/* ---- Threads of no communicator ---- */
+
+/* Makes all, or none. */
+tutti_status tutti_threads_allocate(bool on_aicpu, uint32_t count, uint32_t notifies,
+                                    ThreadHandle *handles);
+
+/* Discards what is still queued. */
+tutti_status tutti_threads_free(ThreadHandle handle);
 
 #endif

@@ -13,6 +13,9 @@
 
 #include "stream/stream.h"
 
+/* Submitting does this too. */
+tutti_status tutti_aicpu_start(void);
+
 /* As tutti_stream_submit, but the task never runs in the caller, or in a thread that waits. */
 tutti_status tutti_aicpu_submit(tutti_stream *stream, const tutti_task_kind *kind, const void *task,
                                 size_t bytes);

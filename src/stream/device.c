@@ -79,6 +79,11 @@ tutti_status tutti_device_set(int id)
     return TUTTI_OK;
 }
 
+void tutti_device_borrow(int id)
+{
+    current = id;
+}
+
 /* Nobody synchronizes with a released device, and its next user must not inherit a failure. */
 static void drain(const device *released)
 {

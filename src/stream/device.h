@@ -22,6 +22,9 @@ int tutti_device_in_use(void);
 /* Makes a valid `id` this thread's device, and adds a reference to it. */
 tutti_status tutti_device_set(int id);
 
+/* The same with no reference, for a thread of the library that works on its behalf. */
+void tutti_device_borrow(int id);
+
 /* Drops one reference, or all. After the last it waits for the device's streams, and unsets the
  * device in this thread. False if there was nothing to release. */
 bool tutti_device_release(int id, bool all);

@@ -1,19 +1,14 @@
 #include "stream/progress.h"
 
-#include "base/thread.h"
+#include "base/daemon.h"
 #include "base/wait.h"
 #include "stream/stream.h"
-
-#include <pthread.h>
-#include <semaphore.h>
 
 #define TICK TUTTI_MILLISECOND
 enum { IDLE_TICKS_BEFORE_PARKING = 50 };
 
-static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool started;
-static atomic_bool parked;
-static sem_t unpark;
+static void *run(void *unused);
+static tutti_daemon runner = {.name = "tutti-progress", .run = run};
 
 /* Runs the streams until they are empty, or the program's own threads have come for them. */
 static void take_over(void)
@@ -28,14 +23,9 @@ static void take_over(void)
     }
 }
 
-static void park(void)
+static bool has_work(void)
 {
-    atomic_store(&parked, true);
-    atomic_thread_fence(memory_order_seq_cst);
-    if (tutti_streams_survey() != TUTTI_STREAMS_IDLE && atomic_exchange(&parked, false))
-        return;
-    while (sem_wait(&unpark) != 0)
-        continue;
+    return tutti_streams_survey() != TUTTI_STREAMS_IDLE;
 }
 
 static void *run(void *unused)
@@ -44,7 +34,7 @@ static void *run(void *unused)
 
     for (int idle_ticks = IDLE_TICKS_BEFORE_PARKING;;) {
         if (idle_ticks >= IDLE_TICKS_BEFORE_PARKING)
-            park();
+            tutti_daemon_park(&runner, has_work, TUTTI_FOREVER);
         nanosleep(&tick, NULL);
 
         const tutti_activity activity = tutti_streams_survey();
@@ -55,38 +45,12 @@ static void *run(void *unused)
     return unused;
 }
 
-/* A forked child has no such thread, and starts its own with its next stream. */
-static void forget_in_child(void)
-{
-    started = false;
-    parked = false;
-    pthread_mutex_init(&start_lock, NULL);
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_in_child);
-}
-
 tutti_status tutti_progress_start(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    tutti_status status = TUTTI_OK;
-
-    pthread_once(&once, watch_forks);
-    pthread_mutex_lock(&start_lock);
-    if (!started) {
-        sem_init(&unpark, 0, 0);
-        status = tutti_thread_start("tutti-progress", run, NULL);
-        started = status == TUTTI_OK;
-    }
-    pthread_mutex_unlock(&start_lock);
-    return status;
+    return tutti_daemon_start(&runner);
 }
 
 void tutti_progress_expect_work(void)
 {
-    atomic_thread_fence(memory_order_seq_cst);
-    if (atomic_load_explicit(&parked, memory_order_relaxed) && atomic_exchange(&parked, false))
-        sem_post(&unpark);
+    tutti_daemon_unpark(&runner);
 }

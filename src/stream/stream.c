@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "base/pool.h"
 #include "base/wait.h"
+#include "stream/aicpu.h"
 #include "stream/progress.h"
 
 #include <stdalign.h>
@@ -22,9 +23,11 @@ struct tutti_stream {
     entry *ring; /* task n is at n % room */
     size_t room; /* a power of two */
     _Atomic uint64_t submitted, ended;
-    uint64_t surveyed; /* `ended` at the last survey; the progress thread's own */
+    _Atomic uint64_t offloaded; /* the tasks before this one are for the AICPU thread to run */
+    uint64_t surveyed;          /* `ended` at the last survey; the progress thread's own */
 
     atomic_int attendants; /* threads that wait for this stream or for its lock; needs no lock */
+    atomic_int contenders; /* those of them that wait for the lock */
     atomic_uint aborts;
     atomic_bool failed, stops_on_failure, stopped;
     tutti_failure failure;
@@ -33,13 +36,16 @@ struct tutti_stream {
 static void disown_tasks(void);
 static tutti_pool streams = TUTTI_POOL(tutti_stream, "streams", disown_tasks);
 
+/* Rung when an offloaded task ends. The process's bell rings for each of its packets too. */
+static tutti_bell aicpu_bell;
+
 /* What is queued at a fork is the parent's work, which the child must neither run nor cancel. */
 static void disown_tasks(void)
 {
     pthread_mutex_init(&streams.lock, NULL);
     for (tutti_stream *s = tutti_stream_next(NULL); s; s = tutti_stream_next(s)) {
         s->ended = s->submitted;
-        s->attendants = 0;
+        s->attendants = s->contenders = 0;
         tutti_unlock(&s->lock);
     }
 }
@@ -60,11 +66,22 @@ static entry *entry_at(const tutti_stream *stream, uint64_t number)
     return &stream->ring[number & (stream->room - 1)];
 }
 
+static bool is_offloaded(const tutti_stream *stream)
+{
+    return count_of(&stream->ended) < count_of(&stream->offloaded);
+}
+
+/* Whether it has tasks that any thread may run. */
+static bool has_open_work(const tutti_stream *stream)
+{
+    return !tutti_stream_is_idle(stream) && !is_offloaded(stream);
+}
+
 /* The progress thread may have parked meanwhile. */
 static void stop_attending(tutti_stream *stream)
 {
     stream->attendants--;
-    if (!tutti_stream_is_idle(stream))
+    if (has_open_work(stream))
         tutti_progress_expect_work();
 }
 
@@ -74,13 +91,18 @@ static void lock(tutti_stream *stream)
     if (tutti_try_lock(&stream->lock))
         return;
     stream->attendants++;
+    stream->contenders++;
     tutti_take_lock(&stream->lock);
+    stream->contenders--;
     stop_attending(stream);
 }
 
+/* The AICPU thread may have found the stream locked, and gone to sleep. */
 static void unlock(tutti_stream *stream)
 {
     tutti_unlock(&stream->lock);
+    if (is_offloaded(stream))
+        tutti_aicpu_wake();
 }
 
 tutti_status tutti_stream_create(int owner, tutti_stream **created)
@@ -189,7 +211,7 @@ static tutti_progress try_to_run(tutti_stream *stream)
 {
     if (!tutti_try_lock(&stream->lock))
         return TUTTI_STALLED;
-    const tutti_progress progress = tutti_stream_is_idle(stream) ? TUTTI_MOVED : run_oldest(stream);
+    const tutti_progress progress = has_open_work(stream) ? run_oldest(stream) : TUTTI_MOVED;
     unlock(stream);
     return progress;
 }
@@ -212,13 +234,19 @@ static bool make_room(tutti_stream *stream)
     return true;
 }
 
-static tutti_status refuse_task(const tutti_stream *stream, const tutti_task_kind *kind,
-                                const void *task, size_t bytes)
+static void cancel_copy(const tutti_task_kind *kind, const void *task, size_t bytes)
 {
     entry copy;
+
     memcpy(copy.task, task, bytes);
     if (kind->cancel)
         kind->cancel(copy.task);
+}
+
+static tutti_status refuse_task(const tutti_stream *stream, const tutti_task_kind *kind,
+                                const void *task, size_t bytes)
+{
+    cancel_copy(kind, task, bytes);
     if (stream->stopped)
         return tutti_fail(
             stream->failure.status,
@@ -227,8 +255,8 @@ static tutti_status refuse_task(const tutti_stream *stream, const tutti_task_kin
     return tutti_fail_memory("one more task on the stream");
 }
 
-tutti_status tutti_stream_submit(tutti_stream *stream, const tutti_task_kind *kind,
-                                 const void *task, size_t bytes)
+static tutti_status submit(tutti_stream *stream, const tutti_task_kind *kind, const void *task,
+                           size_t bytes, bool offloads)
 {
     lock(stream);
     if (stream->stopped || !make_room(stream)) {
@@ -241,14 +269,70 @@ tutti_status tutti_stream_submit(tutti_stream *stream, const tutti_task_kind *ki
     entry *newest = entry_at(stream, count_of(&stream->submitted));
     newest->kind = kind;
     memcpy(newest->task, task, bytes);
+    if (offloads)
+        stream->offloaded = count_of(&stream->submitted) + 1;
     count_one(&stream->submitted);
-    if (was_idle)
+    if (was_idle && !offloads)
         run_oldest(stream);
     unlock(stream);
 
-    if (!tutti_stream_is_idle(stream))
+    if (has_open_work(stream))
         tutti_progress_expect_work();
     return TUTTI_OK;
+}
+
+tutti_status tutti_stream_submit(tutti_stream *stream, const tutti_task_kind *kind,
+                                 const void *task, size_t bytes)
+{
+    return submit(stream, kind, task, bytes, false);
+}
+
+tutti_status tutti_aicpu_submit(tutti_stream *stream, const tutti_task_kind *kind, const void *task,
+                                size_t bytes)
+{
+    const tutti_status status = tutti_aicpu_start();
+    if (status == TUTTI_OK)
+        return submit(stream, kind, task, bytes, true);
+
+    const tutti_saved_message saved = tutti_message_save();
+    cancel_copy(kind, task, bytes);
+    tutti_message_restore(&saved);
+    return status;
+}
+
+/* What follows the last offloaded task, such as an event's record, is started too: the stream may
+ * have no attendant. */
+static tutti_progress run_offloaded(tutti_stream *stream)
+{
+    if (stream->contenders || !tutti_try_lock(&stream->lock))
+        return TUTTI_STALLED;
+    const uint64_t ended = count_of(&stream->ended);
+    const tutti_progress progress = is_offloaded(stream) ? run_oldest(stream) : TUTTI_MOVED;
+    if (has_open_work(stream) && !stream->attendants)
+        run_oldest(stream);
+    tutti_unlock(&stream->lock);
+
+    if (count_of(&stream->ended) != ended)
+        tutti_bell_ring(&aicpu_bell);
+    if (has_open_work(stream))
+        tutti_progress_expect_work();
+    return progress;
+}
+
+bool tutti_streams_advance_offloaded(size_t *stalled)
+{
+    bool moved = false;
+
+    *stalled = 0;
+    for (tutti_stream *s = tutti_stream_next(NULL); s; s = tutti_stream_next(s)) {
+        if (!is_offloaded(s))
+            continue;
+        if (run_offloaded(s) == TUTTI_MOVED)
+            moved = true;
+        else
+            ++*stalled;
+    }
+    return moved;
 }
 
 tutti_progress tutti_streams_advance(void)
@@ -256,7 +340,7 @@ tutti_progress tutti_streams_advance(void)
     bool found = false, moved = false;
 
     for (tutti_stream *s = tutti_stream_next(NULL); s; s = tutti_stream_next(s)) {
-        if (tutti_stream_is_idle(s) || s->attendants)
+        if (!has_open_work(s) || s->attendants)
             continue;
         found = true;
         moved |= try_to_run(s) == TUTTI_MOVED;
@@ -273,6 +357,18 @@ static bool should_look_around(const tutti_waiter *waiter)
     return waiter->rounds % 16 == 15 || tutti_waiter_is_patient(waiter);
 }
 
+/* False after the deadline. While this sleeps, other streams are left to the progress thread. */
+static bool await_aicpu(const tutti_stream *stream, uint64_t goal, tutti_time deadline)
+{
+    tutti_waiter waiter = {.bell = &aicpu_bell};
+    bool in_time = true;
+
+    while (in_time && is_offloaded(stream) && count_of(&stream->ended) < goal)
+        in_time = tutti_streams_advance() == TUTTI_MOVED ? tutti_waiter_restart(&waiter, deadline)
+                                                         : tutti_wait(&waiter, deadline);
+    return in_time;
+}
+
 bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline)
 {
     const uint64_t goal = count_of(&stream->submitted);
@@ -284,8 +380,10 @@ bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline)
 
     stream->attendants++;
     while (in_time && count_of(&stream->ended) < goal) {
-        if (try_to_run(stream) == TUTTI_MOVED ||
-            (should_look_around(&waiter) && tutti_streams_advance() == TUTTI_MOVED))
+        if (is_offloaded(stream))
+            in_time = await_aicpu(stream, goal, deadline);
+        else if (try_to_run(stream) == TUTTI_MOVED ||
+                 (should_look_around(&waiter) && tutti_streams_advance() == TUTTI_MOVED))
             in_time = tutti_waiter_restart(&waiter, deadline);
         else
             in_time = tutti_wait(&waiter, deadline);
@@ -342,6 +440,7 @@ void tutti_stream_abort(tutti_stream *stream)
     cancel_all(stream);
     unlock(stream);
     tutti_wake();
+    tutti_bell_ring(&aicpu_bell);
 }
 
 unsigned tutti_stream_aborts(const tutti_stream *stream)
@@ -355,7 +454,7 @@ tutti_activity tutti_streams_survey(void)
 
     for (tutti_stream *s = tutti_stream_next(NULL); s; s = tutti_stream_next(s)) {
         const uint64_t ended = count_of(&s->ended);
-        const bool moved = ended != s->surveyed, has_work = !tutti_stream_is_idle(s);
+        const bool moved = ended != s->surveyed, has_work = has_open_work(s);
 
         s->surveyed = ended;
         if (has_work && !moved && !s->attendants)

@@ -80,6 +80,10 @@ bool tutti_streams_wait(bool (*done)(const void *subject), const void *subject,
 /* Runs, once, each stream that has work and no waiting thread. TUTTI_FINISHED if there is none. */
 tutti_progress tutti_streams_advance(void);
 
+/* For the AICPU thread: runs, once, each stream that is its own (aicpu.h). Returns whether any has
+ * moved, and counts those that have not. */
+bool tutti_streams_advance_offloaded(size_t *stalled);
+
 /* For the progress thread: what became of the streams since it last asked. */
 typedef enum tutti_activity {
     TUTTI_STREAMS_IDLE,     /* no task has ended, and a thread waits for any that is left */

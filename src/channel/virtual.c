@@ -1,0 +1,314 @@
+#include "channel/virtual.h"
+
+#include "base/array.h"
+#include "base/pool.h"
+#include "channel/arena.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct physical {
+    tutti_pooled pooled;
+    char *block;
+    size_t bytes;
+    int owner;
+    size_t holders, mappings;
+} physical;
+
+typedef struct span {
+    char *start;
+    size_t bytes;
+    physical *memory; /* of a mapping */
+} span;
+
+typedef TUTTI_ARRAY(span) spans;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for all below, and the physicals */
+static tutti_pool physicals = TUTTI_POOL(physical, "blocks of physical memory", NULL);
+static spans reservations, mappings;
+static atomic_bool was_ever_mapped; /* most programs never need the lock */
+
+/* A forked child has an arena of its own. What it inherited stays mapped, but is not its to free.
+ */
+static void forget_in_child(void)
+{
+    pthread_mutex_init(&mutex, NULL);
+    reservations.count = mappings.count = 0;
+    for (physical *p; (p = tutti_pool_next(&physicals, NULL));)
+        tutti_pool_revoke(&p->pooled, tutti_pool_handle(&p->pooled));
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static void lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, watch_forks);
+    pthread_mutex_lock(&mutex);
+}
+
+static tutti_status unlock(tutti_status status)
+{
+    pthread_mutex_unlock(&mutex);
+    return status;
+}
+
+static span *find_overlap(const spans *list, const void *start, size_t bytes)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const uintptr_t own = (uintptr_t)list->at[i].start;
+        if ((uintptr_t)start - own < list->at[i].bytes || own - (uintptr_t)start < bytes)
+            return &list->at[i];
+    }
+    return NULL;
+}
+
+static span *find_start(const spans *list, const void *start)
+{
+    span *found = find_overlap(list, start, 1);
+    return found && found->start == start ? found : NULL;
+}
+
+static void remove_span(spans *list, span *gone)
+{
+    *gone = list->at[--list->count];
+}
+
+/* What no memory could hold stays as it is, for the system to refuse. */
+static size_t round_up_to_granules(size_t bytes)
+{
+    if (bytes > PTRDIFF_MAX)
+        return PTRDIFF_MAX;
+    return (bytes + TUTTI_GRANULE_BYTES - 1) / TUTTI_GRANULE_BYTES * TUTTI_GRANULE_BYTES;
+}
+
+/* ---- Addresses ---- */
+
+static char *map_nothing(void *start, size_t bytes, int flags)
+{
+    return mmap(start, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1,
+                0);
+}
+
+static tutti_status reserve_anywhere(size_t bytes, char **start)
+{
+    char *wide = map_nothing(NULL, bytes + TUTTI_GRANULE_BYTES, 0);
+    if (wide == MAP_FAILED)
+        return tutti_fail(HCCL_E_OOM,
+                          "cannot reserve %zu bytes of addresses: %m; reserve fewer, or raise "
+                          "ulimit -v",
+                          bytes);
+
+    const size_t before = round_up_to_granules((uintptr_t)wide) - (uintptr_t)wide;
+    if (before)
+        munmap(wide, before);
+    munmap(wide + before + bytes, TUTTI_GRANULE_BYTES - before);
+    *start = wide + before;
+    return TUTTI_OK;
+}
+
+static tutti_status reserve_at(char *wanted, size_t bytes)
+{
+    char *start = map_nothing(wanted, bytes, 0);
+
+    if (start == wanted)
+        return TUTTI_OK;
+    if (start != MAP_FAILED)
+        munmap(start, bytes);
+    return tutti_fail(HCCL_E_PARA,
+                      "%p is not the start of a page with %zu free bytes of addresses; pass "
+                      "another, or NULL",
+                      (void *)wanted, bytes);
+}
+
+tutti_status tutti_virtual_reserve(size_t bytes, void *wanted, void **start)
+{
+    span reserved = {wanted, round_up_to_granules(bytes), NULL};
+
+    lock();
+    if (!tutti_array_reserve(&reservations, reservations.count + 1))
+        return unlock(tutti_fail_memory("the record of a reservation"));
+    const tutti_status status = wanted ? reserve_at(wanted, reserved.bytes)
+                                       : reserve_anywhere(reserved.bytes, &reserved.start);
+    if (status == TUTTI_OK) {
+        reservations.at[reservations.count++] = reserved;
+        *start = reserved.start;
+    }
+    return unlock(status);
+}
+
+tutti_status tutti_virtual_release(void *start)
+{
+    lock();
+    span *reserved = find_start(&reservations, start);
+    if (!reserved)
+        return unlock(tutti_fail(HCCL_E_PARA,
+                                 "%p is not the start of a reservation; release what "
+                                 "aclrtReserveMemAddress gave, and only once",
+                                 start));
+    const span *mapped = find_overlap(&mappings, start, reserved->bytes);
+    if (mapped)
+        return unlock(tutti_fail(HCCL_E_PARA, "memory is still mapped at %p; unmap it first",
+                                 (void *)mapped->start));
+
+    munmap(start, reserved->bytes);
+    remove_span(&reservations, reserved);
+    return unlock(TUTTI_OK);
+}
+
+/* ---- Physical memory ---- */
+
+tutti_status tutti_physical_allocate(size_t bytes, int owner, void **handle)
+{
+    void *block;
+
+    bytes = round_up_to_granules(bytes);
+    const tutti_status status = tutti_arena_allocate(bytes, owner, &block);
+    if (status != TUTTI_OK)
+        return status;
+
+    lock();
+    physical *p = tutti_pool_take(&physicals);
+    if (!p) {
+        tutti_arena_free(block);
+        return unlock(HCCL_E_OOM);
+    }
+    p->block = block;
+    p->bytes = bytes;
+    p->owner = owner;
+    p->holders = 1;
+    p->mappings = 0;
+    *handle = tutti_pool_publish(&p->pooled);
+    return unlock(TUTTI_OK);
+}
+
+static tutti_status find_physical(const void *handle, physical **found)
+{
+    *found = tutti_pool_find(&physicals, handle);
+    if (*found && (*found)->holders)
+        return TUTTI_OK;
+    return tutti_fail(HCCL_E_NOT_FOUND,
+                      "the physical memory %p was freed or never allocated; pass what "
+                      "aclrtMallocPhysical gave",
+                      handle);
+}
+
+static void free_if_unused(physical *p)
+{
+    if (p->holders || p->mappings)
+        return;
+    tutti_arena_free(p->block);
+    tutti_pool_give_back(&physicals, &p->pooled);
+}
+
+tutti_status tutti_physical_retain(const void *address, void **handle)
+{
+    lock();
+    const span *mapped = find_overlap(&mappings, address, 1);
+    if (!mapped)
+        return unlock(tutti_fail(HCCL_E_PARA,
+                                 "%p is in no mapping; pass what aclrtMapMem was given", address));
+    mapped->memory->holders++;
+    *handle = tutti_pool_handle(&mapped->memory->pooled);
+    return unlock(TUTTI_OK);
+}
+
+tutti_status tutti_physical_free(const void *handle)
+{
+    physical *p;
+
+    lock();
+    const tutti_status status = find_physical(handle, &p);
+    if (status == TUTTI_OK) {
+        p->holders--;
+        free_if_unused(p);
+    }
+    return unlock(status);
+}
+
+/* ---- Mappings ---- */
+
+static tutti_status check_mapping(const span *wanted)
+{
+    const span *reserved = find_overlap(&reservations, wanted->start, 1);
+
+    if (wanted->bytes != wanted->memory->bytes)
+        return tutti_fail(HCCL_E_PARA,
+                          "the size is %zu, but the physical memory has %zu bytes, in granules of "
+                          "%d; map all of it",
+                          wanted->bytes, wanted->memory->bytes, TUTTI_GRANULE_BYTES);
+    if (!reserved || (uintptr_t)wanted->start % (uintptr_t)getpagesize() ||
+        wanted->bytes > reserved->bytes - (size_t)(wanted->start - reserved->start))
+        return tutti_fail(HCCL_E_PARA,
+                          "%p does not start a page with %zu reserved bytes; reserve them with "
+                          "aclrtReserveMemAddress",
+                          (void *)wanted->start, wanted->bytes);
+    if (find_overlap(&mappings, wanted->start, wanted->bytes))
+        return tutti_fail(HCCL_E_PARA,
+                          "memory is mapped within the %zu bytes at %p already; unmap it first",
+                          wanted->bytes, (void *)wanted->start);
+    return TUTTI_OK;
+}
+
+static tutti_status map(const span *wanted)
+{
+    const tutti_arena *arena;
+    const tutti_status status = tutti_arena_get(&arena);
+    if (status != TUTTI_OK)
+        return status;
+
+    if (!tutti_array_reserve(&mappings, mappings.count + 1))
+        return tutti_fail_memory("the record of a mapping");
+    if (mmap(wanted->start, wanted->bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+             arena->fd, wanted->memory->block - arena->base) == MAP_FAILED)
+        return tutti_fail_system("map physical memory");
+    mappings.at[mappings.count++] = *wanted;
+    wanted->memory->mappings++;
+    was_ever_mapped = true;
+    return TUTTI_OK;
+}
+
+tutti_status tutti_virtual_map(void *start, size_t bytes, const void *handle)
+{
+    span wanted = {start, bytes, NULL};
+
+    lock();
+    tutti_status status = find_physical(handle, &wanted.memory);
+    if (status == TUTTI_OK)
+        status = check_mapping(&wanted);
+    return unlock(status == TUTTI_OK ? map(&wanted) : status);
+}
+
+tutti_status tutti_virtual_unmap(void *start)
+{
+    lock();
+    span *mapped = find_start(&mappings, start);
+    if (!mapped)
+        return unlock(
+            tutti_fail(HCCL_E_PARA,
+                       "%p is not the start of a mapping; pass what aclrtMapMem was given", start));
+    if (map_nothing(start, mapped->bytes, MAP_FIXED) == MAP_FAILED)
+        return unlock(tutti_fail_system("unmap physical memory"));
+
+    mapped->memory->mappings--;
+    free_if_unused(mapped->memory);
+    remove_span(&mappings, mapped);
+    return unlock(TUTTI_OK);
+}
+
+bool tutti_virtual_owner(const void *address, int *owner)
+{
+    if (!was_ever_mapped)
+        return false;
+
+    lock();
+    const span *mapped = find_overlap(&mappings, address, 1);
+    if (mapped)
+        *owner = mapped->memory->owner;
+    (void)unlock(TUTTI_OK);
+    return mapped != NULL;
+}
