@@ -97,6 +97,7 @@ lib_libcore_la_SOURCES += \
 	%D%/select/family.c %D%/select/family.h \
 	%D%/select/ledger.c %D%/select/ledger.h \
 	%D%/select/nominee.c %D%/select/nominee.h \
+	%D%/select/offload.c %D%/select/offload.h \
 	%D%/select/registry.c %D%/select/registry.h \
 	%D%/select/selector.c %D%/select/selector.h \
 	%D%/select/tuning.c %D%/select/tuning.h %D%/select/tuning_state.h \

@@ -17,6 +17,7 @@ include $(top_srcdir)/tests/acl/local.mk
 include $(top_srcdir)/tests/hccl/local.mk
 include $(top_srcdir)/tests/clusters/local.mk
 include $(top_srcdir)/tests/faults/local.mk
+include $(top_srcdir)/tests/engines/local.mk
 include $(top_srcdir)/tests/cli/local.mk
 include $(top_srcdir)/tests/analyze/local.mk
 include $(top_srcdir)/tests/teams/local.mk

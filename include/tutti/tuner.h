@@ -89,7 +89,7 @@ typedef struct tutti_tuner_call {
 typedef struct tutti_tuner_candidate {
     size_t struct_bytes;
     const char *name;            /* "AivAllReduceSoleMeshTwoShotMem2Mem" */
-    const char *engine;          /* "HOST" or "AIV" */
+    const char *engine;          /* "HOST", "AIV", "AI_CPU", "CCU_MS" or "CCU_SCHED" */
     const char *composition;     /* "Sole", "Sequence", "Parallel" or "Concur" */
     const char *const *families; /* the innermost first, ended by NULL */
     bool is_mem2mem;

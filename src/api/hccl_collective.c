@@ -27,12 +27,21 @@ static tutti_status check_buffers(const tutti_call *call)
     return status;
 }
 
+static tutti_status launch_on_aicpu(tutti_target target, tutti_collective *task)
+{
+    target.on_aicpu = true;
+    tutti_collective_detach(task);
+    return tutti_target_submit(&target, &tutti_collective_kind, task, sizeof *task);
+}
+
 static tutti_status launch_job(const tutti_target *target, const tutti_job *job)
 {
     tutti_collective task;
 
     target->comm->last_algorithm = job->executor->name;
     tutti_collective_issue(target->comm->engine, job, &task);
+    if (job->executor->engine == TUTTI_MODE_AI_CPU)
+        return launch_on_aicpu(*target, &task);
     if (tutti_target_is_idle(target) && tutti_collective_try(&task))
         return TUTTI_OK;
     tutti_collective_detach(&task);

@@ -52,21 +52,37 @@ static tutti_status submit(const tutti_target *target, const HcclSendRecvItem *i
     return tutti_target_submit(target, &tutti_transfer_kind, &task, sizeof task);
 }
 
-static HcclResult transfer(const HcclSendRecvItem *item, names called, const char *executor,
-                           HcclComm comm, aclrtStream stream)
+/* A transfer has no schedule to compile, so the CCU's modes leave it to AICPU. */
+static tutti_status open_target(tutti_target *target, HcclComm comm, aclrtStream stream)
+{
+    const tutti_status status = tutti_target_open(target, comm, stream);
+
+    target->on_aicpu = status == TUTTI_OK && tutti_is_offload(target->comm->selector.mode);
+    return status;
+}
+
+static const char *executor_for(const tutti_target *target, const HcclSendRecvItem *item)
+{
+    if (item->sendRecvType == HCCL_SEND)
+        return target->on_aicpu ? "AicpuSend" : "HostSend";
+    return target->on_aicpu ? "AicpuRecv" : "HostRecv";
+}
+
+static HcclResult transfer(const HcclSendRecvItem *item, names called, HcclComm comm,
+                           aclrtStream stream)
 {
     if (item->count == 0)
         return HCCL_SUCCESS;
 
     tutti_target target;
-    tutti_status status = tutti_target_open(&target, comm, stream);
+    tutti_status status = open_target(&target, comm, stream);
     if (status != TUTTI_OK)
         return status;
     status = check(target.comm, item, called);
     if (status == TUTTI_OK)
         status = submit(&target, item);
     if (status == TUTTI_OK)
-        target.comm->last_algorithm = executor;
+        target.comm->last_algorithm = executor_for(&target, item);
     return tutti_target_close(&target, status);
 }
 
@@ -74,14 +90,14 @@ HcclResult HcclSend(void *sendBuf, uint64_t count, HcclDataType dataType, uint32
                     HcclComm comm, aclrtStream stream)
 {
     const HcclSendRecvItem item = {HCCL_SEND, sendBuf, count, dataType, destRank};
-    return transfer(&item, (names){"sendBuf", "destRank"}, "HostSend", comm, stream);
+    return transfer(&item, (names){"sendBuf", "destRank"}, comm, stream);
 }
 
 HcclResult HcclRecv(void *recvBuf, uint64_t count, HcclDataType dataType, uint32_t srcRank,
                     HcclComm comm, aclrtStream stream)
 {
     const HcclSendRecvItem item = {HCCL_RECV, recvBuf, count, dataType, srcRank};
-    return transfer(&item, (names){"recvBuf", "srcRank"}, "HostRecv", comm, stream);
+    return transfer(&item, (names){"recvBuf", "srcRank"}, comm, stream);
 }
 
 /* ---- Batches ---- */
@@ -154,7 +170,8 @@ static tutti_status submit_batch(const tutti_target *target, const HcclSendRecvI
     for (size_t i = 0; status == TUTTI_OK && i < list.count; i++)
         status = submit(target, list.at[i]);
     if (status == TUTTI_OK)
-        target->comm->last_algorithm = "HostBatchSendRecv";
+        target->comm->last_algorithm =
+            target->on_aicpu ? "AicpuBatchSendRecv" : "HostBatchSendRecv";
     free((void *)list.at);
     return status;
 }
@@ -166,7 +183,7 @@ HcclResult HcclBatchSendRecv(HcclSendRecvItem *sendRecvInfo, uint32_t itemNum, H
         return HCCL_SUCCESS;
 
     tutti_target target;
-    tutti_status status = tutti_target_open(&target, comm, stream);
+    tutti_status status = open_target(&target, comm, stream);
     if (status != TUTTI_OK)
         return status;
 

@@ -162,6 +162,13 @@ void tutti_ccu_widening_sum(tutti_ccu_builder *b, tutti_ccu_place to,
          (tutti_ccu_instruction){.opcode = TUTTI_CCU_WIDENING_SUM, .signal = done, .fold = fold});
 }
 
+void tutti_ccu_exchange(tutti_ccu_builder *b, tutti_ccu_opcode opcode, tutti_ccu_message message,
+                        const tutti_ccu_place *places)
+{
+    message.first = fold_of(b, message.own, places, message.count, message.bytes).first_source;
+    emit(b, (tutti_ccu_instruction){.opcode = opcode, .message = message});
+}
+
 void tutti_ccu_record(tutti_ccu_builder *b, tutti_ccu_signal signal)
 {
     emit(b, (tutti_ccu_instruction){.opcode = TUTTI_CCU_RECORD, .signal = signal});

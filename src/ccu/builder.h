@@ -94,6 +94,11 @@ static inline tutti_ccu_place tutti_ccu_buffer(uint32_t number)
     return (tutti_ccu_place){.space = TUTTI_CCU_BUFFER, .number = number};
 }
 
+static inline tutti_ccu_place tutti_ccu_peer(uint32_t rank)
+{
+    return (tutti_ccu_place){.space = TUTTI_CCU_PEER, .number = rank};
+}
+
 static inline tutti_ccu_condition tutti_ccu_is(tutti_ccu_value left, tutti_ccu_relation relation,
                                                uint64_t constant)
 {
@@ -128,6 +133,10 @@ void tutti_ccu_fold_places(tutti_ccu_builder *b, tutti_ccu_place to, const tutti
 void tutti_ccu_widening_sum(tutti_ccu_builder *b, tutti_ccu_place to,
                             const tutti_ccu_place *sources, uint32_t count, tutti_ccu_value bytes,
                             HcclDataType type, HcclDataType wider_type, tutti_ccu_signal done);
+
+/* A SEND, RECEIVE or SETTLE. There are `message.count` places. */
+void tutti_ccu_exchange(tutti_ccu_builder *b, tutti_ccu_opcode opcode, tutti_ccu_message message,
+                        const tutti_ccu_place *places);
 
 /* Signals. Recording sets flags. A wait ends when all of its flags are set, and clears them. */
 

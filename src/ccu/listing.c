@@ -74,8 +74,8 @@ static void say_signal(pen *p, const char *lead, tutti_ccu_signal signal)
 static void say_place(pen *p, const char *lead, const tutti_ccu_place *place)
 {
     say(p, "%s%s", lead, place->wide ? "wide " : "");
-    if (place->space == TUTTI_CCU_BUFFER) {
-        say(p, "buffer %u", place->number);
+    if (place->space == TUTTI_CCU_BUFFER || place->space == TUTTI_CCU_PEER) {
+        say(p, "%s %u", place->space == TUTTI_CCU_PEER ? "rank" : "buffer", place->number);
         return;
     }
     if (place->space == TUTTI_CCU_REMOTE)
@@ -146,16 +146,38 @@ static void say_transfer(pen *p, const tutti_ccu_instruction *instruction)
     say_signal(p, ", then record ", instruction->signal);
 }
 
-static void say_fold(pen *p, const tutti_ccu_instruction *instruction)
+static void say_places(pen *p, const char *lead, uint32_t first, uint32_t count)
 {
     enum { MOST_NAMED = 8 };
+
+    for (uint32_t i = 0; i < TUTTI_MIN(count, MOST_NAMED); i++)
+        say_place(p, i ? ", " : lead, &p->program->sources.at[first + i]);
+    if (count > MOST_NAMED)
+        say(p, " and %u more", count - MOST_NAMED);
+}
+
+static void say_send(pen *p, const tutti_ccu_message *message)
+{
+    say_value(p, message->loan == TUTTI_CCU_NO_LOAN ? "send " : "send or lend ", message->bytes);
+    say_place(p, " bytes from ", &message->own);
+    say_places(p, " to ", message->first, message->count);
+    if (message->loan == TUTTI_CCU_SHORT_LOAN)
+        say(p, ", and wait until they are read");
+}
+
+static void say_receive(pen *p, const tutti_ccu_message *message)
+{
+    say_value(p, message->count > 1 ? "receive and fold " : "receive ", message->bytes);
+    say_places(p, " bytes from ", message->first, message->count);
+    say_place(p, " to ", &message->own);
+}
+
+static void say_fold(pen *p, const tutti_ccu_instruction *instruction)
+{
     const tutti_ccu_fold *fold = &instruction->fold;
 
     say_value(p, "fold ", fold->bytes);
-    for (uint32_t i = 0; i < TUTTI_MIN(fold->source_count, MOST_NAMED); i++)
-        say_place(p, i ? ", " : " bytes of ", &p->program->sources.at[fold->first_source + i]);
-    if (fold->source_count > MOST_NAMED)
-        say(p, " and %u more", fold->source_count - MOST_NAMED);
+    say_places(p, " bytes of ", fold->first_source, fold->source_count);
     say_place(p, " to ", &fold->to);
     say_reduction(p, fold->reduction);
     if (instruction->opcode == TUTTI_CCU_WIDENING_SUM)
@@ -234,6 +256,15 @@ static void say_instruction(pen *p, const tutti_ccu_instruction *instruction)
         say_value(p, "write ", instruction->tell.value);
         say(p, " to the peer's variable %u", instruction->tell.variable);
         say_signal(p, ", then record ", instruction->signal);
+        break;
+    case TUTTI_CCU_SEND:
+        say_send(p, &instruction->message);
+        break;
+    case TUTTI_CCU_RECEIVE:
+        say_receive(p, &instruction->message);
+        break;
+    case TUTTI_CCU_SETTLE:
+        say(p, "wait until all loans are repaid");
         break;
     case TUTTI_CCU_JUMP:
         say(p, "go to %u", instruction->jump.target);

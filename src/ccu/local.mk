@@ -19,3 +19,13 @@ ccuinclude_HEADERS = \
 	include/hcomm/ccu/ccu_res.h \
 	include/hcomm/ccu/ccu_res_defs.h \
 	include/hcomm/ccu/ccu_types.h
+
+# The compiler from plans, and what runs its programs as collective calls.
+lib_libcore_la_SOURCES += \
+	%D%/compile.c %D%/compile.h %D%/compile_state.h \
+	%D%/compile_address.c \
+	%D%/compile_task.c \
+	%D%/courier.c %D%/courier.h \
+	%D%/driver.c %D%/driver.h \
+	%D%/exchange.c \
+	%D%/weave.c %D%/weave.h

@@ -163,6 +163,10 @@ static tutti_progress execute(tutti_ccu_machine *m, tutti_ccu_strand *strand, tu
         return tutti_ccu_do_wait(m, strand, instruction->signal);
     case TUTTI_CCU_TELL:
         return tutti_ccu_notify_peer(m, strand, instruction->signal, &instruction->tell);
+    case TUTTI_CCU_SEND:
+    case TUTTI_CCU_RECEIVE:
+    case TUTTI_CCU_SETTLE:
+        return tutti_ccu_do_exchange(m, strand, instruction);
     case TUTTI_CCU_JUMP:
         *next = instruction->jump.target;
         break;

@@ -29,6 +29,7 @@ struct tutti_ccu_machine {
     const tutti_ccu_program *program;
     tutti_remote *const *channels;
     const tutti_kernels *kernels;
+    struct tutti_ccu_courier *courier; /* of a compiled collective */
 
     uint64_t *variables, *addresses;
     uint16_t *events;
@@ -91,6 +92,11 @@ tutti_progress tutti_ccu_do_transfer(tutti_ccu_machine *m, tutti_ccu_strand *str
                                      const tutti_ccu_instruction *instruction);
 tutti_progress tutti_ccu_do_fold(tutti_ccu_machine *m, tutti_ccu_strand *strand,
                                  const tutti_ccu_instruction *instruction);
+
+/* exchange.c */
+bool tutti_ccu_bypasses_cache(const tutti_ccu_machine *m, const tutti_ccu_place *place);
+tutti_progress tutti_ccu_do_exchange(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
+                                     const tutti_ccu_instruction *instruction);
 
 /* signals.c. The first makes a signal the strand's own, or traps; the second takes such a one. */
 bool tutti_ccu_aim(tutti_ccu_machine *m, const tutti_ccu_strand *strand, tutti_ccu_signal *signal);

@@ -98,6 +98,9 @@ static tutti_progress move_here(tutti_ccu_machine *m, tutti_ccu_strand *strand,
     if (how)
         how->fold(&(tutti_sink){.data = to}, 1, (tutti_source[]){{.data = to}, {.data = from}}, 2,
                   next_piece(strand, bytes) / how->type->bytes);
+    else if (tutti_ccu_bypasses_cache(m, &instruction->transfer.to))
+        m->kernels->copy(&(tutti_sink){to, .bypass_cache = true}, 1, from,
+                         next_piece(strand, bytes));
     else
         memmove(to, from, next_piece(strand, bytes));
     return end_piece(m, strand, bytes, instruction->signal);
@@ -191,7 +194,8 @@ static bool fold_piece(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
                        const tutti_ccu_fold *fold, uint64_t bytes, const reducer *how)
 {
     const tutti_sink sink = {.data = locate_piece(m, strand, &fold->to, bytes, how->type),
-                             .wide = fold->to.wide};
+                             .wide = fold->to.wide,
+                             .bypass_cache = tutti_ccu_bypasses_cache(m, &fold->to)};
     if (sink.data)
         how->fold(&sink, 1, m->sources, fold->source_count,
                   next_piece(strand, bytes) / how->type->bytes);

@@ -55,13 +55,15 @@ typedef struct tutti_ccu_signal {
 typedef enum tutti_ccu_space {
     TUTTI_CCU_LOCAL,
     TUTTI_CCU_REMOTE,
-    TUTTI_CCU_BUFFER
+    TUTTI_CCU_BUFFER,
+    TUTTI_CCU_PEER /* only in a message: the stream of bytes to or from a rank */
 } tutti_ccu_space;
 
 typedef struct tutti_ccu_place {
     uint8_t space;
     bool wide;       /* in a fold: it holds partial results, as kernel.h has them */
-    uint32_t number; /* of the channel, or of the buffer */
+    bool is_final;   /* a compiled collective's result, which it does not read again */
+    uint32_t number; /* of the channel, of the buffer, or of the rank */
     tutti_ccu_value address, token;
 } tutti_ccu_place;
 
@@ -116,6 +118,9 @@ typedef enum tutti_ccu_opcode {
     TUTTI_CCU_RECORD,       /* only the signal */
     TUTTI_CCU_WAIT,         /* only the signal */
     TUTTI_CCU_TELL,         /* tell */
+    TUTTI_CCU_SEND,         /* message */
+    TUTTI_CCU_RECEIVE,      /* message */
+    TUTTI_CCU_SETTLE,       /* nothing; it waits until the peers need none of this rank's memory */
     TUTTI_CCU_JUMP,         /* jump */
     TUTTI_CCU_BRANCH,       /* jump, if the condition holds */
     TUTTI_CCU_CALL,         /* jump, and keep the way back in `link` */
@@ -157,6 +162,26 @@ typedef struct tutti_ccu_tell {
     uint32_t variable;
 } tutti_ccu_tell;
 
+/* Whether a peer may read what is sent where it lies. */
+typedef enum tutti_ccu_loan {
+    TUTTI_CCU_NO_LOAN,
+    TUTTI_CCU_LOAN,           /* until the program settles */
+    TUTTI_CCU_LOAN_OF_RESULT, /* the same, unless results bypass the cache */
+    TUTTI_CCU_SHORT_LOAN      /* the send lasts until the peer has read it */
+} tutti_ccu_loan;
+
+/* Only compiled collectives have these (courier.h). A send goes from `own` to every place, each a
+ * peer. A receive folds the places, some of them peers, into `own`, with the call's reduction. */
+typedef struct tutti_ccu_message {
+    tutti_ccu_place own;
+    uint32_t first, count;        /* the places, in the program's `sources` */
+    tutti_ccu_value bytes;        /* of a place that is not wide */
+    tutti_ccu_value signed_bytes; /* for the signature, in a pairwise operator */
+    uint32_t more;                /* sends to the same peer that follow in this step */
+    uint8_t loan;
+    bool has_company; /* such a send follows, or has gone before */
+} tutti_ccu_message;
+
 typedef struct tutti_ccu_jump {
     tutti_ccu_label target;
     tutti_ccu_condition condition;
@@ -172,6 +197,7 @@ typedef struct tutti_ccu_instruction {
         tutti_ccu_transfer transfer;
         tutti_ccu_fold fold;
         tutti_ccu_tell tell;
+        tutti_ccu_message message;
         tutti_ccu_jump jump;
         uint32_t group;
         tutti_ccu_value verdict;

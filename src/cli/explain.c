@@ -29,6 +29,8 @@ static const char usage[] =
     "      --root R             the root, where the operator has one (0)\n"
     "      --primitives         also the plan that is run: its tasks, their order and its scratch\n"
     "      --in-place           the plan for a call whose input and output share memory\n"
+    "      --program ENGINE     also the program that is compiled for CCU_MS or CCU_SCHED; the\n"
+    "                           name of a CCU executor implies it\n"
     "\n"
     "Without OPERATOR, every algorithm of the family is shown. Blocks are as <tutti/algorithm.h>\n"
     "counts them: in AllReduce, Reduce and Broadcast the whole vector is block 0. `+` stands for\n"
@@ -36,7 +38,8 @@ static const char usage[] =
     "\n" CLI_HOSTS_HELP "\n" CLI_LAYERS_HELP "\n"
     "Examples:\n"
     "  tutti explain allreduce --hosts 16x8 --size 4M\n"
-    "  tutti explain ring allgather -n 4\n";
+    "  tutti explain ring allgather -n 4\n"
+    "  tutti explain CcuAllGatherMesh1DMem2Mem -n 4 --rank 0\n";
 
 static const struct option long_options[] = {
     CLI_CLUSTER_OPTIONS,
@@ -50,6 +53,7 @@ static const struct option long_options[] = {
     {"root", required_argument, NULL, 'R'},
     {"primitives", no_argument, NULL, 'p'},
     {"in-place", no_argument, NULL, 'i'},
+    {"program", required_argument, NULL, 'P'},
     {"help", no_argument, NULL, 'h'},
     {0},
 };
@@ -81,6 +85,16 @@ static bool take_for_ranking(request *q, int option, const char *value)
     return q->has_ranking_option = true;
 }
 
+static tutti_mode parse_engine(const char *value)
+{
+    static const struct {
+        const char *name;
+        tutti_mode mode;
+    } engines[] = {{"CCU_MS", TUTTI_MODE_CCU_MS}, {"CCU_SCHED", TUTTI_MODE_CCU_SCHED}, {0}};
+
+    return engines[CLI_PARSE_NAME("--program", value, engines)].mode;
+}
+
 static bool take_for_walk(request *q, int option, const char *value)
 {
     if (option == 'r')
@@ -91,6 +105,8 @@ static bool take_for_walk(request *q, int option, const char *value)
         q->walk.in_place = q->walk.primitives = true; /* the schedule itself is the same */
     else if (option == 'p')
         q->walk.primitives = true;
+    else if (option == 'P')
+        q->walk.engine = parse_engine(value);
     else
         return false;
     return q->has_walk_option = true;
@@ -99,8 +115,9 @@ static bool take_for_walk(request *q, int option, const char *value)
 static int rank_candidates(request *q, const char *op)
 {
     if (q->has_walk_option)
-        errx(CLI_EXIT_USAGE, "--rank, --root, --primitives and --in-place are for schedules; name "
-                             "an algorithm too, as in tutti explain ring allgather -n 4 --rank 0");
+        errx(CLI_EXIT_USAGE,
+             "--rank, --root, --primitives, --program and --in-place are for schedules; "
+             "name an algorithm too, as in tutti explain ring allgather -n 4 --rank 0");
     q->ranking.op = cli_parse_operator(op);
     cli_study_open(&q->study);
     cli_print_ranking(&q->study, &q->ranking);

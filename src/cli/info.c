@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/failure.h"
 #include "kernel/kernel.h"
+#include "select/offload.h"
 #include "select/registry.h"
 #include "select/tuning_plugins.h"
 
@@ -15,17 +16,32 @@
 static const char usage[] =
     "Usage: tutti info [--executors | --families]\n"
     "Lists every executor with its plugin, the transports, tuners, kernels and settings.\n\n"
-    "  --executors   print only the executors' names, one on each line\n"
+    "  --executors   print only the executors' names, one on each line: those of HOST and AIV, or\n"
+    "                of the other engine that HCCL_OP_EXPANSION_MODE names\n"
     "  --families    print only the families' names\n";
 
-static void print_names(const tutti_registry *registry, bool executors)
+/* On another engine than HOST and AIV, neighbours may have the same twin. */
+static void print_executors(const tutti_plugin *plugin, tutti_mode mode)
+{
+    const tutti_executor *last = NULL;
+
+    for (size_t i = 0; i < plugin->executors.count; i++) {
+        const tutti_executor *executor = &plugin->executors.at[i];
+        if (tutti_offload(&executor, mode) != TUTTI_OK)
+            cli_fail(EXIT_FAILURE, NULL);
+        if (executor != last)
+            puts(executor->name);
+        last = executor;
+    }
+}
+
+static void print_names(const tutti_registry *registry, bool executors, tutti_mode mode)
 {
     for (size_t i = 0; i < registry->plugins.count; i++) {
-        const tutti_plugin *plugin = registry->plugins.at[i];
-        for (size_t k = 0; executors && k < plugin->executors.count; k++)
-            puts(plugin->executors.at[k].name);
-        if (!executors)
-            puts(plugin->name);
+        if (executors)
+            print_executors(registry->plugins.at[i], mode);
+        else
+            puts(registry->plugins.at[i]->name);
     }
 }
 
@@ -58,6 +74,14 @@ static void print_compositions(void)
          "  PipeLine INNER [MIDDLE] OUTER   a Sequence on each half of the data, a stage apart\n"
          "  Concur FIRST SECOND             each over all ranks, on half of the data\n"
          "  Their executors are named likewise: HostAllReduceSequenceMeshNHRMem2Mem\n");
+}
+
+static void print_engines(void)
+{
+    puts("Other engines, which run any algorithm when HCCL_OP_EXPANSION_MODE or a name asks\n"
+         "  AI_CPU      a thread of the library's, as in AicpuAllGatherSoleRing\n"
+         "  CCU_MS      a compiled program with buffers, as in CcuMSAllGatherSoleRing\n"
+         "  CCU_SCHED   one without, as in CcuSchedAllGatherSoleRingMem2Mem\n");
 }
 
 static void print_transports(const tutti_settings *settings)
@@ -127,6 +151,7 @@ static void print_all(const tutti_settings *settings, const tutti_registry *regi
     printf("Tutti %s\n\n", PACKAGE_VERSION);
     print_algorithms(registry);
     print_compositions();
+    print_engines();
     print_transports(settings);
     print_tuners(settings);
     printf("\nKernels\n  %s\n\n", kernels->isa);
@@ -156,7 +181,7 @@ int tutti_cli_info(int argc, char **argv)
         tutti_registry_open(&registry, settings.plugin_path) != TUTTI_OK)
         cli_fail(EXIT_FAILURE, NULL);
     if (wanted)
-        print_names(&registry, wanted == 'e');
+        print_names(&registry, wanted == 'e', (tutti_mode)settings.mode);
     else
         print_all(&settings, &registry);
     tutti_registry_close(&registry);

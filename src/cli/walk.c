@@ -1,5 +1,7 @@
 #include "cli/walk.h"
 
+#include "ccu/compile.h"
+#include "ccu/listing.h"
 #include "cli/args.h"
 #include "cli/listing.h"
 #include "cli/subject.h"
@@ -20,13 +22,38 @@ static int alias_for(const cli_walk *q, const tutti_script *script)
     return traits->input_per_rank || traits->output_per_rank ? script->shape.rank : 0;
 }
 
+static tutti_status explain_program(const cli_walk *q, const tutti_script *script,
+                                    const tutti_plan *plan)
+{
+    const tutti_ccu_source source = {plan, (tutti_operator)(script->traits - tutti_operators),
+                                     script->shape.size, q->engine, script->traits->uneven};
+    tutti_ccu_program program;
+    const tutti_status status = tutti_ccu_compile(&source, &program);
+    if (status != TUTTI_OK)
+        return status;
+
+    char *text = tutti_ccu_program_in_words(&program);
+    const bool is_listed = text != NULL;
+    if (is_listed)
+        printf("\n  %s program of rank %d: %zu instructions, %u variables, %u addresses, %u "
+               "events, %u buffers\n%s",
+               q->engine == TUTTI_MODE_CCU_MS ? "CCU_MS" : "CCU_SCHED", script->shape.rank,
+               program.instructions.count, program.variables, program.addresses, program.events,
+               program.buffers, text);
+    free(text);
+    tutti_ccu_program_free(&program);
+    return is_listed ? TUTTI_OK : HCCL_E_OOM;
+}
+
 static tutti_status explain_plan(const cli_walk *q, const tutti_script *script)
 {
     tutti_plan plan;
-    const tutti_status status = tutti_plan_lower(script, alias_for(q, script), &plan);
+    tutti_status status = tutti_plan_lower(script, alias_for(q, script), &plan);
 
-    if (status == TUTTI_OK)
+    if (status == TUTTI_OK && q->primitives)
         cli_list_plan(script, &plan);
+    if (status == TUTTI_OK && q->engine != TUTTI_MODE_AUTO)
+        status = explain_program(q, script, &plan);
     tutti_plan_free(&plan);
     return status;
 }
@@ -42,7 +69,7 @@ static tutti_status explain_rank(const cli_walk *q, const tutti_algorithm *algor
     if (status != TUTTI_OK)
         return status;
     cli_list_script(&script);
-    if (q->primitives)
+    if (q->primitives || q->engine != TUTTI_MODE_AUTO)
         status = explain_plan(q, &script);
     tutti_script_free(&script);
     return status;
@@ -74,11 +101,13 @@ static tutti_status explain_algorithm(const cli_walk *q, const tutti_algorithm *
     return status;
 }
 
-int cli_walk_through(const cli_walk *q, const char *name)
+int cli_walk_through(cli_walk *q, const char *name)
 {
     const tutti_meaning subject = cli_find_subject(name);
     int shown = 0, served = 0, failed = 0;
 
+    if (q->engine == TUTTI_MODE_AUTO && subject.executor && tutti_is_ccu(subject.executor->engine))
+        q->engine = subject.executor->engine;
     for (size_t i = 0; i < subject.plugin->algorithms.count; i++) {
         const tutti_algorithm *algorithm = &subject.plugin->algorithms.at[i];
         if (!cli_subject_includes(&subject, algorithm) ||

@@ -1,7 +1,9 @@
 #include "comm/call.h"
 
 #include "base/hash.h"
+#include "ccu/driver.h"
 #include "comm/comm.h"
+#include "select/offload.h"
 
 /* Integers, minima, maxima and two operands give the same bits in any order. */
 static bool order_matters(const tutti_comm *comm, const tutti_call *call, const tutti_type *type)
@@ -94,21 +96,30 @@ tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
     const bool shares_memory = overlaps(call);
     const int alias = shares_memory ? find_alias(comm, call, type) : TUTTI_APART;
     const tutti_plan *plan;
+    tutti_driver *driver = NULL;
     tutti_choice choice;
 
     tutti_status status = tutti_select(&comm->selector, question, &choice);
+    if (status != TUTTI_OK)
+        return status;
+
+    const char *limit = tutti_offload_limit(choice.executor, call->type, call->reduction);
+    status = tutti_offload_fall_back(&choice.executor, call->type, call->reduction);
     if (status == TUTTI_OK)
         status = find_plan(comm, choice.executor, (int)call->root, alias, &plan);
+    if (status == TUTTI_OK && tutti_is_ccu(choice.executor->engine))
+        status = tutti_ccu_find_driver(comm->engine, choice.executor, plan, call->blocks, &driver);
     if (status != TUTTI_OK)
         return status;
 
     memo->call = *call;
     memo->is_strict = is_strict;
-    memo->fallback = tutti_selector_fallback(&comm->selector, question);
+    memo->fallback = limit ? limit : tutti_selector_fallback(&comm->selector, question);
     memo->job = (tutti_job){
         .type = type,
         .executor = choice.executor,
         .plan = plan,
+        .driver = driver,
         .signature = {.count = count_to_sign(comm, call),
                       .executor = choice.executor->id,
                       .root = call->root,

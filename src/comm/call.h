@@ -25,7 +25,7 @@ typedef struct tutti_memo {
     tutti_call call; /* its count is 0 if there is none */
     bool is_strict;
     tutti_job job;
-    const char *fallback; /* the selector's */
+    const char *fallback; /* why the job is not as the settings ask, or "" */
 } tutti_memo;
 
 /* Whether the memo's job serves a call with equal blocks, whose sizes need not be known yet. */

@@ -75,7 +75,6 @@ tutti_status tutti_comm_force(tutti_comm *comm, const char *names, const char *o
 
 static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
 {
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     const tutti_mode mode = spec->options->mode;
     tutti_machine machine = {.ranks = comm->size, .cpus = spec->cpus};
     const tutti_roster *roster = &comm->roster;
@@ -84,9 +83,6 @@ static void set_up_selector(tutti_comm *comm, const tutti_comm_spec *spec)
         ->measure(&spec->engine.lane, &machine.packet_bytes, &machine.window_bytes);
     tutti_machine_assume(&machine, roster->local != NULL);
     comm->selector = (tutti_selector){.registry = spec->registry, .machine = machine, .mode = mode};
-    if (mode > TUTTI_MODE_AIV && !atomic_flag_test_and_set(&has_warned))
-        tutti_log(TUTTI_LOG_WARN, "there is no %s engine; the cheaper of HOST and AIV runs instead",
-                  tutti_mode_names[mode]);
 }
 
 static tutti_status open_tuners(tutti_comm *comm, tutti_tuning_spec *spec)

@@ -173,8 +173,21 @@ static void sprint_if_small(tutti_run *run)
         note_lingering(run, run->first < run->task_count);
 }
 
+static tutti_progress drive(tutti_run *run, tutti_driver *driver)
+{
+    if (!run->has_set_out) {
+        if (!connect_peers(run))
+            return TUTTI_STALLED;
+        driver->start(driver, run);
+        run->has_set_out = true;
+    }
+    return driver->advance(driver, run);
+}
+
 tutti_progress tutti_run_advance(tutti_run *run)
 {
+    if (run->job->driver)
+        return drive(run, run->job->driver);
     if (!run->has_set_out) {
         if (run->connected < run->plan->peers.count && !connect_peers(run))
             return TUTTI_STALLED;

@@ -18,10 +18,19 @@ typedef struct tutti_block {
     uint64_t count, offset;
 } tutti_block;
 
+/* What takes a call through its plan in the interpreter's stead: a compiled program. It starts once
+ * the run's links are connected, and advances as tutti_run_advance does. */
+struct tutti_run;
+typedef struct tutti_driver {
+    void (*start)(struct tutti_driver *driver, const struct tutti_run *run);
+    tutti_progress (*advance)(struct tutti_driver *driver, const struct tutti_run *run);
+} tutti_driver;
+
 /* All that is known of a call before it starts. */
 typedef struct tutti_job {
     const tutti_executor *executor;
     const tutti_plan *plan;
+    tutti_driver *driver; /* NULL for the interpreter */
     const tutti_type *type;
     tutti_signature signature;
     const char *input;

@@ -56,14 +56,16 @@ static inline const tutti_operand *tutti_sources_of(const tutti_plan *plan, cons
     return &plan->sources.at[task->first_source];
 }
 
-/* The element at which a cut falls in a tile. In long tiles, cuts keep off the middle of cache
- * lines. */
+/* In long tiles, cuts keep off the middle of cache lines. Both are in elements. */
+enum { TUTTI_LONG_TILE = 1024, TUTTI_CUT_GRAIN = 16 };
+
+/* The element at which a cut falls in a tile. */
 static inline uint64_t tutti_element_at(uint32_t cut, uint64_t elements)
 {
     if (cut == TUTTI_WHOLE)
         return elements;
     const uint64_t element = elements * cut >> 31;
-    return elements < 1024 ? element : element & ~UINT64_C(15);
+    return elements < TUTTI_LONG_TILE ? element : element & -(uint64_t)TUTTI_CUT_GRAIN;
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "select/contest.h"
 
+#include "select/offload.h"
+
 #include <stdlib.h>
 
 /* ---- Entering ---- */
@@ -7,11 +9,9 @@
 static const char *ruled_out_by_settings(const tutti_contest *contest,
                                          const tutti_executor *executor)
 {
-    const bool wants_host = contest->mode == TUTTI_MODE_HOST || contest->mode == TUTTI_MODE_HOST_TS;
-
     if (contest->is_flat && executor->algorithm->hierarchical)
         return "it is made for several hosts";
-    if (executor->fused ? wants_host : contest->mode == TUTTI_MODE_AIV)
+    if (contest->mode != TUTTI_MODE_AUTO && executor->engine != tutti_engine_of(contest->mode))
         return "the expansion mode names another engine";
     return contest->objection ? contest->objection(contest->context, executor) : NULL;
 }
@@ -43,18 +43,41 @@ static bool has_entered(const tutti_contest *contest, const tutti_plugin *plugin
     return false;
 }
 
+static void add_bid(tutti_contest *contest, const tutti_plugin *plugin,
+                    const tutti_executor *executor)
+{
+    tutti_bid bid = {.executor = executor};
+
+    contest->status = open_bid(contest, plugin, &bid);
+    if (contest->status == TUTTI_OK && !tutti_array_push(&contest->bids, bid))
+        contest->status = tutti_fail_memory("the list of algorithms");
+}
+
+void tutti_contest_enter_one(tutti_contest *contest, const tutti_plugin *plugin,
+                             const tutti_executor *executor)
+{
+    for (size_t i = 0; i < contest->bids.count; i++)
+        if (contest->bids.at[i].executor == executor)
+            return;
+    if (contest->status == TUTTI_OK && executor->algorithm->op == contest->question.op)
+        add_bid(contest, plugin, executor);
+}
+
 void tutti_contest_enter(tutti_contest *contest, const tutti_plugin *plugin)
 {
     if (has_entered(contest, plugin))
         return;
     for (size_t i = 0; contest->status == TUTTI_OK && i < plugin->executors.count; i++) {
-        tutti_bid bid = {.executor = &plugin->executors.at[i]};
+        const tutti_executor *executor = &plugin->executors.at[i];
 
-        if (bid.executor->algorithm->op != contest->question.op)
+        if (executor->algorithm->op != contest->question.op)
             continue;
-        contest->status = open_bid(contest, plugin, &bid);
-        if (contest->status == TUTTI_OK && !tutti_array_push(&contest->bids, bid))
-            contest->status = tutti_fail_memory("the list of algorithms");
+        if (tutti_is_offload(contest->mode)) {
+            contest->status = tutti_offload(&executor, contest->mode);
+            tutti_contest_enter_one(contest, plugin, executor);
+        } else {
+            add_bid(contest, plugin, executor);
+        }
     }
 }
 

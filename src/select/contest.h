@@ -68,8 +68,11 @@ typedef struct tutti_contest {
     const char *obstacle; /* to the latest executor that only the call or the ranks rule out */
 } tutti_contest;
 
-/* Enters a family's executors for the operator, unless that has been done. */
+/* Enters a family's executors for the operator, unless that has been done: those of HOST and AIV,
+ * or else those of the mode's engine. The second enters one more, of a family that has entered. */
 void tutti_contest_enter(tutti_contest *contest, const tutti_plugin *plugin);
+void tutti_contest_enter_one(tutti_contest *contest, const tutti_plugin *plugin,
+                             const tutti_executor *executor);
 
 /* Ends the contest. The winner has no executor if no entrant can run. Only a lack of memory fails:
  * that must not lead this rank to another choice than its peers. */

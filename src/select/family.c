@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/module.h"
+#include "select/offload.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -101,25 +102,37 @@ static bool derive(tutti_plugin *plugin, const struct derivation *rule)
     return true;
 }
 
-static bool add_executor(tutti_plugin *plugin, const tutti_algorithm *algorithm, bool fused,
-                         bool direct)
+/* CCU_MS reads peers' buffers too, but into its own, so it is not named Mem2Mem. */
+tutti_executor tutti_executor_of(const tutti_algorithm *algorithm, tutti_mode engine, bool direct)
 {
-    tutti_executor executor = {.algorithm = algorithm, .fused = fused, .direct = direct};
+    static const char *const prefixes[] = {[TUTTI_MODE_HOST] = "Host",
+                                           [TUTTI_MODE_AIV] = "Aiv",
+                                           [TUTTI_MODE_AI_CPU] = "Aicpu",
+                                           [TUTTI_MODE_CCU_MS] = "CcuMS",
+                                           [TUTTI_MODE_CCU_SCHED] = "CcuSched"};
+    tutti_executor executor = {algorithm, engine, .fused = engine == TUTTI_MODE_AIV,
+                               .direct = direct};
 
-    snprintf(executor.name, sizeof executor.name, "%s%s%s%s%s%s", fused ? "Aiv" : "Host",
+    snprintf(executor.name, sizeof executor.name, "%s%s%s%s%s%s", prefixes[engine],
              tutti_operators[algorithm->op].name, algorithm->composition ? "" : "Sole",
-             algorithm->family, algorithm->variant, direct ? "Mem2Mem" : "");
+             algorithm->family, algorithm->variant,
+             direct && engine != TUTTI_MODE_CCU_MS ? "Mem2Mem" : "");
     executor.id = (uint32_t)(tutti_hash_text(TUTTI_HASH_START, executor.name) >> 8) & 0xffffff;
-    return tutti_array_push(&plugin->executors, executor);
+    return executor;
+}
+
+static bool add_for_path(tutti_plugin *plugin, const tutti_algorithm *algorithm, bool direct)
+{
+    return tutti_array_push(&plugin->executors,
+                            tutti_executor_of(algorithm, TUTTI_MODE_HOST, direct)) &&
+           tutti_array_push(&plugin->executors,
+                            tutti_executor_of(algorithm, TUTTI_MODE_AIV, direct));
 }
 
 static bool add_executors(tutti_plugin *plugin, const tutti_algorithm *algorithm)
 {
-    if (!add_executor(plugin, algorithm, false, false) ||
-        !add_executor(plugin, algorithm, true, false))
-        return false;
-    return algorithm->op == TUTTI_BARRIER || (add_executor(plugin, algorithm, false, true) &&
-                                              add_executor(plugin, algorithm, true, true));
+    return add_for_path(plugin, algorithm, false) &&
+           (algorithm->op == TUTTI_BARRIER || add_for_path(plugin, algorithm, true));
 }
 
 static uint64_t hash_sample(uint64_t hash, const tutti_algorithm *algorithm, tutti_shape shape)
@@ -268,15 +281,30 @@ tutti_status tutti_plugin_load(const char *file, const tutti_plugin **plugin)
     return status;
 }
 
-const char *tutti_executor_name(uint32_t id)
+typedef const char *namer(const tutti_executor *executor, uint32_t id);
+
+static const char *own_name(const tutti_executor *executor, uint32_t id)
 {
+    return executor->id == id ? executor->name : NULL;
+}
+
+static const char *find_name(namer *name_of, uint32_t id)
+{
+    const char *name = NULL;
+
     pthread_mutex_lock(&lock);
     const tutti_plugin *plugin = loaded;
     pthread_mutex_unlock(&lock);
 
     for (; plugin; plugin = plugin->next)
-        for (size_t i = 0; i < plugin->executors.count; i++)
-            if (plugin->executors.at[i].id == id)
-                return plugin->executors.at[i].name;
-    return NULL;
+        for (size_t i = 0; !name && i < plugin->executors.count; i++)
+            name = name_of(&plugin->executors.at[i], id);
+    return name;
+}
+
+const char *tutti_executor_name(uint32_t id)
+{
+    const char *name = find_name(own_name, id);
+
+    return name ? name : find_name(tutti_offload_name, id);
 }

@@ -14,7 +14,7 @@ typedef struct tutti_plugin {
     bool is_guest;        /* not installed, and so maybe still being written */
     uint64_t fingerprint; /* of names and sample schedules: two builds of one source agree */
     TUTTI_ARRAY(tutti_algorithm) algorithms;
-    TUTTI_ARRAY(tutti_executor) executors; /* those of one algorithm are neighbours */
+    TUTTI_ARRAY(tutti_executor) executors; /* of HOST and AIV; one algorithm's are neighbours */
     struct tutti_plugin *next;
 } tutti_plugin;
 
@@ -32,7 +32,9 @@ bool tutti_plugin_publish(tutti_plugin *plugin);
 /* With a NULL variant, the first for that operator. NULL if there is none. */
 const tutti_algorithm *tutti_plugin_find(const tutti_plugin *plugin, int op, const char *variant);
 
-/* The name of a loaded executor, or NULL. */
+tutti_executor tutti_executor_of(const tutti_algorithm *algorithm, tutti_mode engine, bool direct);
+
+/* The name of a loaded family's executor, on whatever engine, or NULL. */
 const char *tutti_executor_name(uint32_t id);
 
 #endif

@@ -1,5 +1,7 @@
 #include "select/names.h"
 
+#include "select/offload.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -220,13 +222,14 @@ tutti_status tutti_registry_find(const tutti_registry *registry, const char *wor
     if (name.op == TUTTI_POINT_TO_POINT)
         return refuse("%s has no schedule: it goes straight to its peer. Name a collective", word);
 
-    *meaning = (tutti_meaning){.variant = is_family(&name) ? name.pattern.slots[0].variant : NULL,
-                               .engine = name.pattern.engine};
+    *meaning = (tutti_meaning){.variant = is_family(&name) ? name.pattern.slots[0].variant : NULL};
     status = find_plugin(&name.pattern, &meaning->plugin);
     for (size_t i = 0; status == TUTTI_OK && i < meaning->plugin->executors.count; i++) {
         const tutti_executor *executor = &meaning->plugin->executors.at[i];
-        if ((int)executor->algorithm->op == name.op &&
-            !tutti_pattern_objection(&name.pattern, executor))
+        if ((int)executor->algorithm->op != name.op)
+            continue;
+        status = tutti_offload(&executor, name.pattern.engine);
+        if (!tutti_pattern_objection(&name.pattern, executor))
             meaning->executor = executor;
     }
     return status;

@@ -62,9 +62,11 @@ const char *tutti_pattern_objection(const tutti_pattern *pattern, const tutti_ex
 
     if (objection || pattern->engine == TUTTI_MODE_AUTO)
         return objection;
-    if (executor->fused != (pattern->engine == TUTTI_MODE_AIV))
+    if (executor->engine != pattern->engine)
         return "another engine is forced";
-    return executor->direct == pattern->direct ? NULL : "another data path is forced";
+    if (executor->direct != pattern->direct && !tutti_is_ccu(pattern->engine))
+        return "another data path is forced";
+    return NULL;
 }
 
 static bool has_sole(const tutti_pattern *pattern, const tutti_plugin *plugin, tutti_operator op)

@@ -23,7 +23,6 @@ typedef struct tutti_meaning {
     const tutti_plugin *plugin;
     const tutti_executor *executor;
     const char *variant; /* to which a family is narrowed, or NULL */
-    tutti_mode engine;   /* that an executor's name asks for, even if another stands in */
 } tutti_meaning;
 
 /* Loads what lies in `search_path` and in the installed folder. Of two families with one name, the

@@ -47,10 +47,13 @@ static void enter_proposal(tutti_selector *selector, tutti_contest *contest)
     if (!name || contest->status != TUTTI_OK)
         return;
     const tutti_status status = tutti_registry_find(&selector->registry, name, &meaning);
-    if (status == TUTTI_OK)
-        tutti_contest_enter(contest, meaning.plugin);
-    else if (status == HCCL_E_OOM)
+    if (status == HCCL_E_OOM)
         contest->status = status;
+    if (status != TUTTI_OK)
+        return;
+    tutti_contest_enter(contest, meaning.plugin);
+    if (meaning.executor)
+        tutti_contest_enter_one(contest, meaning.plugin, meaning.executor);
 }
 
 static tutti_status choose_freely(tutti_selector *selector, tutti_contest *contest,
@@ -78,7 +81,7 @@ static tutti_status choose_within(tutti_selector *selector, const tutti_pattern 
     contest->objection = objection_of_pattern;
     contest->context = pattern;
     if (pattern->engine != TUTTI_MODE_AUTO)
-        contest->mode = TUTTI_MODE_AUTO;
+        contest->mode = tutti_is_offload(pattern->engine) ? pattern->engine : TUTTI_MODE_AUTO;
 
     for (size_t i = 0; i < selector->registry.plugins.count; i++)
         tutti_contest_enter(contest, selector->registry.plugins.at[i]);
@@ -133,15 +136,6 @@ static void note_idleness(tutti_selector *selector, tutti_question question, con
                     selector->forced.text + rule->from, reason);
 }
 
-static void note_missing_engine(tutti_selector *selector, tutti_question question,
-                                tutti_mode engine)
-{
-    char *fallback = fallback_for(selector, question);
-
-    snprintf(fallback, FALLBACK_BYTES, "there is no %s engine", tutti_mode_names[engine]);
-    tutti_warn_once("%s; HOST runs the executors that are named for it", fallback);
-}
-
 static void note_silence(tutti_selector *selector, tutti_question question)
 {
     char *fallback = fallback_for(selector, question);
@@ -187,8 +181,6 @@ static tutti_status follow(tutti_selector *selector, const tutti_rule *rule, tut
     } else {
         status = choose_within(selector, &pattern, &contest, choice);
     }
-    if (choice->executor && !rule->excludes && pattern.engine > TUTTI_MODE_AIV)
-        note_missing_engine(selector, contest.question, pattern.engine);
     if (status == TUTTI_OK && !choice->executor)
         fall_back(selector, contest.question, rule,
                   contest.obstacle ? contest.obstacle : "it leaves no algorithm that can",

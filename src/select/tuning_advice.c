@@ -130,7 +130,7 @@ static void fill_in(ballot *b, tutti_bid *bid)
     b->candidate = (tutti_tuner_candidate){
         .struct_bytes = sizeof b->candidate,
         .name = executor->name,
-        .engine = executor->fused ? "AIV" : "HOST",
+        .engine = tutti_mode_names[executor->engine],
         .composition = composition ? manners[composition->manner] : "Sole",
         .families = b->families,
         .is_mem2mem = executor->direct,

@@ -69,7 +69,7 @@ static const struct example {
     {&host, "ring;sole{mesh,nhr}", "AllReduce", .choice = "SoleRing", "no installed algorithm"},
     {&host, "parallel{mesh,nhr,nhr}", "AllReduce", .choice = AUTOMATIC, "no installed algorithm"},
     {&host, "DpuAllGatherSoleNHR", "AllGather", .choice = "SoleNHR"},
-    {&host, "AicpuAllGatherSoleNHR", "AllGather", .choice = "SoleNHR", "no AI_CPU engine"},
+    {&host, "AicpuAllGatherSoleNHR", "AllGather", .choice = "SoleNHR"},
     {&host, "strictordered{}", "ReduceScatter", .choice = "SoleMeshStrict"},
     {&host, "strictordered{mesh}", "AllReduce", .choice = "SoleMeshStrict*", .strict = true},
     {&host, "ring", "AllReduce", .choice = AUTOMATIC, "strict mode", .strict = true},
@@ -102,8 +102,8 @@ static bool is_named_like(const char *name, const struct example *e)
 {
     char plain[128], direct[128];
 
-    snprintf(plain, sizeof plain, "*[vt]%s%s", e->op, e->choice);
-    snprintf(direct, sizeof direct, "*[vt]%s%sMem2Mem", e->op, e->choice);
+    snprintf(plain, sizeof plain, "*[vtu]%s%s", e->op, e->choice);
+    snprintf(direct, sizeof direct, "*[vtu]%s%sMem2Mem", e->op, e->choice);
     return fnmatch(plain, name, 0) == 0 || fnmatch(direct, name, 0) == 0;
 }
 
@@ -128,7 +128,7 @@ static void test_open_level(void)
 {
     const tutti_question question = {TUTTI_ALL_REDUCE, .block_bytes = 1 << 20};
     tutti_selector selector = selector_for(&(cluster){"large hosts", 1, 2, 16}, &families);
-    tutti_choice free, forced;
+    tutti_choice free = {0}, forced = {0};
 
     require(tutti_selector_force(&selector, "not(sole{})"));
     require(tutti_select(&selector, question, &free));

@@ -139,20 +139,25 @@ static tutti_selector selector;
 
 static void test_name(const row *r, const char *op)
 {
+    static const char *const prefixes[] = {[TUTTI_MODE_HOST] = "Host",
+                                           [TUTTI_MODE_AIV] = "Aiv",
+                                           [TUTTI_MODE_AI_CPU] = "Aicpu",
+                                           [TUTTI_MODE_CCU_MS] = "CcuMS",
+                                           [TUTTI_MODE_CCU_SCHED] = "CcuSched"};
     const bool is_direct = r->engine->mode == TUTTI_MODE_CCU_SCHED && strcmp(op, "Barrier") != 0;
     const tutti_question question = {operator_named(op), .block_bytes = 1024};
     char name[128], expected[128];
     tutti_meaning meaning;
 
     snprintf(name, sizeof name, "%s%s%s", r->engine->word, op, r->tail);
-    snprintf(expected, sizeof expected, "%s%s%s%s", r->engine == &aiv ? "Aiv" : "Host", op,
-             r->expected, is_direct ? "Mem2Mem" : "");
+    snprintf(expected, sizeof expected, "%s%s%s%s", prefixes[r->engine->mode], op, r->expected,
+             is_direct ? "Mem2Mem" : "");
     const char *chosen = choice_under(&selector, name, question);
 
     if (!tap_ok(strcmp(chosen, expected) == 0 &&
                     tutti_registry_find(&families, name, &meaning) == TUTTI_OK &&
                     strcmp(meaning.executor->name, expected) == 0 &&
-                    meaning.engine == r->engine->mode,
+                    meaning.executor->engine == r->engine->mode,
                 "%s asks for %s, and is %s", name, tutti_mode_names[r->engine->mode], expected))
         tap_note("the choice is: %s", chosen);
 }

@@ -48,7 +48,8 @@ static bool is_left_out(const char *name, uint64_t line)
 
 void load_executors(void)
 {
-    static const char command[] = "\"${top_builddir:-.}/bin/tutti\" info --executors";
+    static const char command[] = "HCCL_OP_EXPANSION_MODE=$TUTTI_TEST_MODE "
+                                  "\"${top_builddir:-.}/bin/tutti\" info --executors";
     FILE *list = popen(command, "r"); /* NOLINT(cert-env33-c): the command is fixed */
     char name[sizeof executors->name];
 

@@ -237,11 +237,16 @@ static void set_up_environment(int id)
     const cluster c = read_cluster();
     const char *networks = getenv("TUTTI_TEST_NETWORKS");
     const bool has_networks = networks != NULL;
+    const char *mode_wanted = getenv("TUTTI_TEST_MODE");
+    char mode[32];
 
+    snprintf(mode, sizeof mode, "%s", mode_wanted ? mode_wanted : "");
     if (has_networks)
         enter_host(networks, c.hosts, id);
     forget_settings();
     setenv("HCCL_SOCKET_IFNAME", has_networks ? "=wire" : "=lo", 1);
+    if (*mode)
+        setenv("HCCL_OP_EXPANSION_MODE", mode, 1);
     setenv("TUTTI_TRANSPORTS", c.transports, 1);
     set_by_rank("TUTTI_HOST_ID", has_networks ? "" : c.hosts, id);
     set_by_rank("HCCL_LOGIC_SUPERPOD_ID", c.pods, id);

@@ -8,6 +8,7 @@
  *   TUTTI_TEST_CLUSTER="TRANSPORTS [HOSTS [PODS]]"
  *                          spreads ranks that are processes: "shm,tcp aab" has rank 2 on host b.
  *                          Jobs that would stay on one of the HOSTS are left out
+ *   TUTTI_TEST_MODE=MODE   is HCCL_OP_EXPANSION_MODE for the ranks, and for the list of executors
  *   TUTTI_TEST_RANKS=N     leaves out the jobs of more ranks
  *   TUTTI_TEST_SHRINK=N    for slow machines: long calls are N times shorter, and only one executor
  *                          in N is tried
