@@ -34,14 +34,22 @@ static tutti_status check_function(const HcclKernelFuncInfo *info)
     return TUTTI_OK;
 }
 
-static tutti_status check_thread(ThreadHandle handle, tutti_hthread_info *thread)
+/* A kernel holds up the user's stream until its thread has run, so the two must differ. */
+static tutti_status check_thread(ThreadHandle handle, aclrtStream stream,
+                                 tutti_hthread_info *thread)
 {
     const tutti_status status = tutti_hthread_describe(handle, thread);
-
-    if (status != TUTTI_OK || thread->owns_stream)
+    if (status != TUTTI_OK)
         return status;
-    return tutti_fail(HCCL_E_PARA, "aicpuThreadHandle wraps a stream of the program; pass a thread "
-                                   "of COMM_ENGINE_AICPU_TS");
+
+    if (!thread->owns_stream)
+        return tutti_fail(HCCL_E_PARA,
+                          "aicpuThreadHandle wraps a stream of the program; pass a thread "
+                          "of COMM_ENGINE_AICPU_TS");
+    if (thread->stream == stream)
+        return tutti_fail(HCCL_E_PARA, "userStream is the stream of aicpuThreadHandle; pass one "
+                                       "from aclrtCreateStream");
+    return TUTTI_OK;
 }
 
 static tutti_time timeout_of(const HcclKernelLaunchCfg *config, const tutti_comm *comm)
@@ -88,7 +96,7 @@ HcclResult HcclAicpuKernelLaunch(HcclComm comm, const HcclOpDesc *opInfo,
     if (status == TUTTI_OK)
         status = check_function(funcInfo);
     if (status == TUTTI_OK)
-        status = check_thread(aicpuThreadHandle, &thread);
+        status = check_thread(aicpuThreadHandle, userStream, &thread);
     if (status == TUTTI_OK)
         status = tutti_function_load(funcInfo->kernelSoName, funcInfo->kernelFuncName, &function);
     if (status == TUTTI_OK)

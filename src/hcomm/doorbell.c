@@ -39,12 +39,12 @@ void tutti_hthread_discard(tutti_hthread *thread, uint64_t end)
     drop_news(thread);
 }
 
-/* Nobody need ever synchronize a stream of the thread's own, so its next record tells of this. */
+/* Whoever waits for the thread's next record would work on bad data, so that tells of this. */
 static void keep_failure(tutti_hthread *thread, tutti_status status)
 {
     if (thread->failure.status == TUTTI_OK)
         tutti_failure_keep(&thread->failure, status);
-    if (thread->owns_stream && !thread->news && (thread->news = malloc(sizeof *thread->news)))
+    if (!thread->news && (thread->news = malloc(sizeof *thread->news)))
         tutti_failure_keep(thread->news, status);
 }
 
