@@ -1,4 +1,4 @@
-/* Events: marks, waits across streams, failures and times. */
+/* Events: marks, waits across streams, failures and times. Also notifies. */
 #include "gate.h"
 
 #include <time.h>
@@ -197,6 +197,32 @@ static void test_times(void)
            "it does not run backwards");
 }
 
+static void test_notifies(void)
+{
+    gate shut = {0};
+    aclrtNotify notify;
+
+    MUST(aclrtCreateNotify(&notify, ACL_NOTIFY_DEFAULT));
+    MUST(aclrtWaitAndResetNotify(notify, consumer, 0));
+    gate_queue(&shut, producer);
+    MUST(aclrtRecordNotify(notify, producer));
+    tap_ok(is_held(consumer), "a wait for a notify holds its stream, even if queued first");
+    gate_open(&shut);
+    tap_is(aclrtSynchronizeStream(consumer), ACL_SUCCESS, "until the record has run");
+
+    MUST(aclrtWaitAndResetNotify(notify, consumer, 1));
+    tap_is(aclrtSynchronizeStream(consumer), ACL_ERROR_RT_WAIT_TIMEOUT,
+           "it clears the notify, so a second wait expires");
+
+    MUST(aclrtRecordNotify(notify, producer));
+    MUST(aclrtWaitAndResetNotify(notify, consumer, 0));
+    MUST(aclrtDestroyNotify(notify));
+    tap_is(aclrtSynchronizeStream(consumer), ACL_SUCCESS, "queued tasks outlast the handle");
+    tap_is(aclrtRecordNotify(notify, producer), ACL_ERROR_RT_INVALID_HANDLE,
+           "new ones are refused");
+    tap_is(aclrtDestroyNotify(NULL), ACL_ERROR_INVALID_PARAM, "so is NULL");
+}
+
 int main(void)
 {
     end_if_stuck();
@@ -210,5 +236,6 @@ int main(void)
     test_failures();
     test_wait_timeouts();
     test_times();
+    test_notifies();
     return tap_done();
 }

@@ -1,4 +1,4 @@
-/* Allocation, and the copies and fills that act at once. */
+/* Allocation, virtual memory, and the copies and fills that act at once. */
 #include "support.h"
 
 #include <string.h>
@@ -84,6 +84,53 @@ static void test_copies(void)
     MUST(aclrtFree(device));
 }
 
+static void test_virtual_memory(void)
+{
+    const aclrtPhysicalMemProp prop = {.location = {.id = 3, .type = ACL_MEM_LOCATION_TYPE_DEVICE}};
+    const size_t before = free_bytes();
+    aclrtDrvMemHandle physical, retained;
+    size_t granule;
+    void *start, *again;
+
+    MUST(aclrtMemGetAllocationGranularity(NULL, ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM, &granule));
+    MUST(aclrtReserveMemAddress(&start, 3 * granule, 0, NULL, 0));
+    tap_ok(granule == 2 << 20 && (uintptr_t)start % granule == 0 && free_bytes() == before,
+           "a reservation is aligned to 2 MiB, and takes no memory");
+    tap_is(aclrtReserveMemAddress(&again, granule, 0, start, 0), ACL_ERROR_INVALID_PARAM,
+           "its addresses are taken");
+
+    char *first = start, *third = first + 2 * granule;
+    MUST(aclrtMallocPhysical(&physical, granule, &prop, 0));
+    MUST(aclrtMapMem(first, granule, 0, physical, 0));
+    MUST(aclrtMapMem(third, granule, 0, physical, 0));
+    tap_ok(is_filled(first, 0, granule) && location_of(third + 1).id == 3,
+           "physical memory is zeroed, and belongs to its device");
+    memset(first, 7, granule);
+    tap_ok(is_filled(third, 7, granule), "two mappings show the same bytes");
+    tap_is(aclrtMapMem(first, granule, 0, physical, 0), ACL_ERROR_INVALID_PARAM,
+           "mappings do not overlap");
+    tap_is(aclrtMapMem(third + granule, granule, 0, physical, 0), ACL_ERROR_INVALID_PARAM,
+           "or leave the reservation");
+    tap_is(aclrtMapMem(first + granule, granule / 2, 0, physical, 0), ACL_ERROR_INVALID_PARAM,
+           "or take a part");
+    tap_is(aclrtReleaseMemAddress(start), ACL_ERROR_INVALID_PARAM, "they keep the reservation");
+
+    MUST(aclrtMemRetainAllocationHandle(third + 5, &retained));
+    tap_ok(retained == physical, "an address leads to its handle");
+    MUST(aclrtFreePhysical(retained));
+    MUST(aclrtFreePhysical(physical));
+    tap_is(aclrtFreePhysical(physical), ACL_ERROR_RT_INVALID_HANDLE, "each is freed once");
+    MUST(aclrtUnmapMem(first));
+    tap_ok(is_filled(third, 7, granule), "freed memory lasts while it is mapped");
+    MUST(aclrtUnmapMem(third));
+    tap_ok(free_bytes() == before, "and no longer");
+
+    MUST(aclrtReleaseMemAddress(start));
+    tap_ok(aclrtReserveMemAddress(&again, granule, 0, start, 0) == 0 && again == start,
+           "released addresses can be asked for");
+    MUST(aclrtReleaseMemAddress(again));
+}
+
 int main(void)
 {
     unsetenv("TUTTI_DEVICES");
@@ -93,5 +140,6 @@ int main(void)
     test_accounts();
     test_locations();
     test_copies();
+    test_virtual_memory();
     return tap_done();
 }
