@@ -74,6 +74,7 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/collective.c %D%/engine/collective.h \
 	%D%/engine/engine.c %D%/engine/engine.h \
 	%D%/engine/executor.h \
+	%D%/engine/one_sided.c %D%/engine/one_sided.h \
 	%D%/engine/recorder.c %D%/engine/recorder.h \
 	%D%/engine/resource.c %D%/engine/resource.h \
 	%D%/engine/round.c %D%/engine/round.h \

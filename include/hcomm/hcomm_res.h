@@ -23,7 +23,7 @@ typedef enum {
 /* An IP address must be this host's. Endpoints with any other kind of address meet on loopback. */
 HcommResult HcommEndpointCreate(const EndpointDesc *endpoint, EndpointHandle *endpointHandle);
 
-/* Its channels live on until they are destroyed. */
+/* Unregisters its memory. Its channels live on until they are destroyed. */
 HcommResult HcommEndpointDestroy(EndpointHandle endpointHandle);
 
 /* The port on which it listens. If there is none yet, the system chooses one. */

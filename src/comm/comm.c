@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/wait.h"
+#include "engine/one_sided.h"
 #include "stream/progress.h"
 
 #include <inttypes.h>
@@ -250,6 +251,7 @@ tutti_status tutti_comm_destroy(HcclComm handle)
     const tutti_saved_message saved = tutti_message_save();
     tutti_pool_revoke(&comm->pooled, handle);
     log_summary(comm);
+    tutti_engine_linger(comm->engine);
     if (!comm->watch) /* peers that resume must learn that this rank will not */
         (void)tutti_comm_resume(comm);
     tutti_report_quietly("communicator \"%s\" was destroyed before this call had ended; "

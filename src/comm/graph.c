@@ -43,7 +43,7 @@ tutti_status tutti_graph_make(const tutti_topology *topology, const tutti_roster
     return TUTTI_OK;
 }
 
-static void write_address(const tutti_ip *ip, CommAddr *address)
+void tutti_graph_write_address(const tutti_ip *ip, CommAddr *address)
 {
     if (tutti_ip_is_ipv4(ip)) {
         address->type = COMM_ADDR_TYPE_IP_V4;
@@ -72,7 +72,7 @@ EndpointDesc tutti_graph_endpoint(const tutti_graph *graph, uint32_t layer, uint
         endpoint.commAddr.id = rank;
     } else {
         endpoint.protocol = COMM_PROTOCOL_ROCE;
-        write_address(&graph->roster->ips[rank], &endpoint.commAddr);
+        tutti_graph_write_address(&graph->roster->ips[rank], &endpoint.commAddr);
     }
     return endpoint;
 }

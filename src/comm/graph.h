@@ -34,4 +34,6 @@ bool tutti_graph_has_endpoint(const tutti_graph *graph, uint32_t rank, const End
 /* NULL if the two are joined at another layer. */
 CommLink *tutti_graph_link(tutti_graph *graph, uint32_t layer, uint32_t from, uint32_t to);
 
+void tutti_graph_write_address(const tutti_ip *ip, CommAddr *address);
+
 #endif

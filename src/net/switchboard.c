@@ -365,12 +365,17 @@ static bool is_on(const call *c, const tutti_switchboard *board, const uint64_t 
            c->line.id[1] == id[1] && c->line.rank == rank;
 }
 
+static bool is_for(const call *c, const tutti_switchboard *board, const tutti_line *line)
+{
+    return is_on(c, board, line->id, line->rank) && c->line.peer == line->peer &&
+           c->line.index == line->index;
+}
+
 static call *find(const tutti_switchboard *board, const tutti_line *line)
 {
     call *c = calls;
 
-    while (c && !(is_on(c, board, line->id, line->rank) && c->line.peer == line->peer &&
-                  c->line.index == line->index))
+    while (c && !is_for(c, board, line))
         c = c->next;
     return c;
 }
@@ -458,6 +463,29 @@ static tutti_status keep_dialling(tutti_switchboard *board, const tutti_line *li
     return HCCL_E_AGAIN;
 }
 
+static tutti_status hand_out(call *c, int *socket)
+{
+    if (!tutti_array_push(&handed_out, c->handshake.socket))
+        return tutti_fail_memory("a connection");
+    *socket = c->handshake.socket;
+    c->handshake.socket = -1;
+    drop(c);
+    return TUTTI_OK;
+}
+
+tutti_status tutti_switchboard_answer(tutti_switchboard *board, const tutti_line *line, int *socket)
+{
+    call *oldest = NULL;
+
+    pthread_mutex_lock(&lock);
+    for (call *c = calls; c; c = c->next)
+        if (c->state == READY && is_for(c, board, line))
+            oldest = c;
+    const tutti_status status = oldest ? hand_out(oldest, socket) : HCCL_E_AGAIN;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
 tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_line *line,
                                        const tutti_ip *peer, int *socket)
 {
@@ -466,12 +494,8 @@ tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_lin
 
     pthread_mutex_lock(&lock);
     call *c = find(board, line);
-    if (c && c->state == READY && !tutti_array_push(&handed_out, c->handshake.socket)) {
-        status = tutti_fail_memory("a connection");
-    } else if (c && c->state == READY) {
-        *socket = c->handshake.socket;
-        c->handshake.socket = -1;
-        drop(c);
+    if (c && c->state == READY) {
+        status = hand_out(c, socket);
         if ((c = find(board, &probe)))
             drop(c);
     } else {

@@ -35,6 +35,11 @@ void tutti_switchboard_release(tutti_switchboard *board);
 tutti_status tutti_switchboard_connect(tutti_switchboard *board, const tutti_line *line,
                                        const tutti_ip *peer, int *socket);
 
+/* For a higher rank that does not know where its peer is: the oldest connection that has come on
+ * the line. HCCL_E_AGAIN if there is none. */
+tutti_status tutti_switchboard_answer(tutti_switchboard *board, const tutti_line *line,
+                                      int *socket);
+
 /* For such a socket. Until then, a forked child closes its own copy. */
 void tutti_switchboard_close(int socket);
 

@@ -115,6 +115,14 @@ bool tutti_hubs_advance(void)
     return moved;
 }
 
+/* The peer may be a rank of this process whose own thread is elsewhere. */
+bool tutti_hub_wait(tutti_hub *hub, tutti_waiter *waiter, tutti_time deadline)
+{
+    if (tutti_hub_advance(hub) || (tutti_waiter_is_patient(waiter) && tutti_hubs_advance()))
+        return tutti_waiter_restart(waiter, deadline);
+    return tutti_wait(waiter, deadline);
+}
+
 /* ---- Ending ---- */
 
 /* A peer that drains later then need not ask. */

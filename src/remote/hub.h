@@ -8,6 +8,7 @@
 #ifndef TUTTI_REMOTE_HUB_H
 #define TUTTI_REMOTE_HUB_H
 
+#include "base/wait.h"
 #include "channel/channel.h"
 #include "kernel/kernel.h"
 
@@ -33,6 +34,9 @@ bool tutti_hub_advance(tutti_hub *hub);
 
 /* The same for all hubs of the process. */
 bool tutti_hubs_advance(void);
+
+/* One round of a wait by a thread that has nothing else to run. False after the deadline. */
+bool tutti_hub_wait(tutti_hub *hub, tutti_waiter *waiter, tutti_time deadline);
 
 /* Blocks until all that was posted can do without this rank, or nothing has moved for a second. */
 void tutti_hub_linger(tutti_hub *hub);

@@ -176,6 +176,11 @@ tutti_status tutti_remote_status(const tutti_remote *remote)
     return remote->has_failed ? tutti_failure_raise(&remote->failure) : TUTTI_OK;
 }
 
+bool tutti_remote_has_failed(const tutti_remote *remote)
+{
+    return remote->has_failed;
+}
+
 uint64_t tutti_remote_pulse(const tutti_remote *remote)
 {
     return atomic_load_explicit(&remote->peer->pulse, memory_order_relaxed);

@@ -94,6 +94,7 @@ int tutti_remote_peer(const tutti_remote *remote);
 /* TUTTI_OK, or the failure that has ended it, which is raised: the hub has stopped, the peer has
  * gone or closed its end, or one end has refused an access. What arrived before can be taken. */
 tutti_status tutti_remote_status(const tutti_remote *remote);
+bool tutti_remote_has_failed(const tutti_remote *remote); /* raises nothing */
 
 /* Changes whenever bytes move to or from the peer, which tells a slow transfer from a stuck one. */
 uint64_t tutti_remote_pulse(const tutti_remote *remote);
