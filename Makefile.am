@@ -43,6 +43,7 @@ include $(top_srcdir)/src/analyze/local.mk
 include $(top_srcdir)/src/ccu/local.mk
 include $(top_srcdir)/src/hcomm/local.mk
 include $(top_srcdir)/src/kernel/local.mk
+include $(top_srcdir)/src/mc2/local.mk
 include $(top_srcdir)/src/cli/local.mk
 include $(top_srcdir)/algorithms/local.mk
 include $(top_srcdir)/plugins/local.mk

@@ -14,6 +14,10 @@ bench_compare_LDADD = $(TOOL_LIBS) $(MPI_LIBS)
 endif
 EXTRA_DIST += %D%/compare.sh
 
+noinst_PROGRAMS += %D%/overlap
+bench_overlap_LDADD = $(TOOL_LIBS)
+EXTRA_DIST += %D%/overlap.sh
+
 check_PROGRAMS += %D%/faults
 bench_faults_LDADD = $(FAULT_TEST_LIBS)
 bench_faults_LDFLAGS = $(TEST_LINK)

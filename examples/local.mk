@@ -4,6 +4,9 @@ examples_elastic_LDADD = lib/libtutti.la
 examples_from_table_LDADD = lib/libtutti.la
 EXTRA_DIST += %D%/tables
 
+noinst_PROGRAMS += %D%/matmul_reduce_scatter
+examples_matmul_reduce_scatter_LDADD = lib/libtutti.la
+
 # These need C++ or MPI. tests/cli/install.test builds and runs them as a user would.
 EXTRA_DIST += %D%/sharded.cpp %D%/with_mpi.c
 

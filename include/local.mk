@@ -15,6 +15,10 @@ tuttiincludedir = $(pkgincludedir)/tutti
 tuttiinclude_HEADERS = %D%/tutti/algorithm.h %D%/tutti/transport.h %D%/tutti/tuner.h \
 	%D%/tutti/tutti.h
 
+# MC2.
+hcclinclude_HEADERS += %D%/hccl/hccl_mc2.h
+tuttiinclude_HEADERS += %D%/tutti/mc2.h
+
 # The layer below the collectives.
 pkginclude_HEADERS = %D%/securec.h
 hcclinclude_HEADERS += %D%/hccl/hccl_launch.h %D%/hccl/hccl_res.h %D%/hccl/hccl_res_expt.h \

@@ -110,6 +110,7 @@ lib_libcore_la_SOURCES += \
 lib_libcore_la_SOURCES += \
 	%D%/comm/call.c %D%/comm/call.h \
 	%D%/comm/card.c %D%/comm/card.h \
+	%D%/comm/check.c %D%/comm/check.h \
 	%D%/comm/comm.c %D%/comm/comm.h \
 	%D%/comm/doors.c %D%/comm/doors.h \
 	%D%/comm/graph.c %D%/comm/graph.h \

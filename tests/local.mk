@@ -19,6 +19,7 @@ include $(top_srcdir)/tests/hcomm/local.mk
 include $(top_srcdir)/tests/clusters/local.mk
 include $(top_srcdir)/tests/faults/local.mk
 include $(top_srcdir)/tests/engines/local.mk
+include $(top_srcdir)/tests/mc2/local.mk
 include $(top_srcdir)/tests/cli/local.mk
 include $(top_srcdir)/tests/analyze/local.mk
 include $(top_srcdir)/tests/teams/local.mk

@@ -2,18 +2,10 @@
 #ifndef TUTTI_API_HCCL_CHECK_H
 #define TUTTI_API_HCCL_CHECK_H
 
+#include "comm/check.h"
 #include "comm/comm.h"
-
-#define tutti_fail_null(name) tutti_fail(HCCL_E_PTR, "%s is NULL; pass a valid pointer", name)
-
-tutti_status tutti_check_type(HcclDataType type, const tutti_type **found);
-tutti_status tutti_check_reduction(const tutti_type *type, HcclReduceOp reduction);
-tutti_status tutti_check_count(uint64_t count);
 
 /* `name` is the argument's. */
 tutti_status tutti_check_rank(const tutti_comm *comm, const char *name, uint32_t rank);
-
-/* A buffer of no bytes may be anything. */
-tutti_status tutti_check_buffer(const char *name, const void *buffer, size_t bytes);
 
 #endif

@@ -31,7 +31,7 @@ static int find_alias(const tutti_comm *comm, const tutti_call *call, const tutt
         return TUTTI_APART;
     if (!traits->input_per_rank && !traits->output_per_rank)
         return offset == 0 ? 0 : TUTTI_APART;
-    if (traits->uneven) /* other blocks of an input may overlap this one, so it must be copied */
+    if (call->blocks) /* other blocks of an input may overlap this one, so it must be copied */
         return traits->output_per_rank && offset == call->blocks[comm->rank].offset * type->bytes
                    ? comm->rank
                    : TUTTI_APART;
@@ -60,7 +60,7 @@ static uint64_t count_to_sign(const tutti_comm *comm, const tutti_call *call)
 {
     uint64_t hash = TUTTI_HASH_START;
 
-    if (!call->blocks)
+    if (!tutti_operators[call->op].uneven)
         return call->count;
     for (int i = 0; i < comm->size && !tutti_operators[call->op].pairwise; i++)
         hash = tutti_hash(hash, &call->blocks[i].count, sizeof call->blocks[i].count);

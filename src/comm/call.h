@@ -15,8 +15,11 @@ typedef struct tutti_call {
     uint32_t root;          /* likewise */
     const void *input;
     void *output;
-    uint64_t count;      /* of a block; of the longest, if they differ */
-    tutti_block *blocks; /* from malloc, for an uneven operator; in bytes if that is pairwise */
+    uint64_t count; /* of a block; of the longest, if they differ */
+    /* From malloc, for an uneven operator, and in bytes if that is pairwise. Any other has them if
+     * its blocks lie apart; its two buffers must then not overlap if both have one for each rank.
+     */
+    tutti_block *blocks;
     size_t input_bytes, output_bytes; /* up to the end of the last block; 0 if there is none */
 } tutti_call;
 

@@ -383,12 +383,11 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
     return status;
 }
 
-tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *members, int size,
-                                  HcclComm *handle)
+static tutti_options options_like(const tutti_comm *parent)
 {
     const tutti_engine_spec *engine = &parent->engine->spec;
-    const uint64_t id = tutti_hash(engine->lane.id[0], members, (size_t)size * sizeof *members);
-    tutti_options options = {
+
+    return (tutti_options){
         .buffer_mib = (int)(engine->lane.most_bytes >> 20),
         .determinism = parent->is_strict ? TUTTI_DETERMINISM_STRICT : 0,
         .mode = parent->selector.mode,
@@ -396,6 +395,14 @@ tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *memb
         .patience = parent->patience,
         .rdma = engine->lane.rdma,
     };
+}
+
+tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *members, int size,
+                                  HcclComm *handle)
+{
+    const tutti_engine_spec *engine = &parent->engine->spec;
+    const uint64_t id = tutti_hash(engine->lane.id[0], members, (size_t)size * sizeof *members);
+    tutti_options options = options_like(parent);
     int rank = 0;
 
     while (members[rank] != (uint32_t)parent->rank)
@@ -407,4 +414,18 @@ tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *memb
     tutti_comm_spec spec = spec_of_part(parent, id, size, rank, &options);
     spec.survivors = members;
     return create(spec, &parent->selector.registry, &parent->roster, members, handle);
+}
+
+tutti_status tutti_join_twin(const tutti_comm *parent, const char *purpose, uint64_t number,
+                             tutti_mode mode, HcclComm *handle)
+{
+    const uint64_t stem = tutti_hash_text(parent->engine->spec.lane.id[0], purpose);
+    const uint64_t id = tutti_hash(stem, &number, sizeof number);
+    tutti_options options = options_like(parent);
+
+    options.mode = mode;
+    snprintf(options.name, sizeof options.name, "%.100s_%.8s_%08" PRIx32, end_of_name(parent),
+             purpose, (uint32_t)id);
+    return create(spec_of_part(parent, id, parent->size, parent->rank, &options),
+                  &parent->selector.registry, &parent->roster, NULL, handle);
 }

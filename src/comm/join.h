@@ -29,4 +29,9 @@ tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int si
 tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *members, int size,
                                   HcclComm *handle);
 
+/* Makes a communicator of all the parent's ranks and with its settings, whose calls keep no order
+ * with the parent's. Its name is made of the parent's and `purpose`. It waits for nobody. */
+tutti_status tutti_join_twin(const tutti_comm *parent, const char *purpose, uint64_t number,
+                             tutti_mode mode, HcclComm *handle);
+
 #endif

@@ -170,6 +170,17 @@ void tutti_watch_alarm(tutti_engine *engine, tutti_status status, const tutti_wa
     tutti_grapevine_unlock();
 }
 
+void tutti_watch_relay(tutti_engine *engine, tutti_status status)
+{
+    tutti_grapevine_lock();
+    tutti_watch *w = engine->is_stopping ? NULL : watch_of(engine);
+    if (w && w->verdict.status != TUTTI_OK)
+        stop_with(w, &w->verdict);
+    else if (w)
+        fail(w, status);
+    tutti_grapevine_unlock();
+}
+
 void tutti_watch_abort(tutti_watch *w)
 {
     tutti_grapevine_lock();

@@ -27,6 +27,10 @@ void tutti_watch_release(tutti_watch *watch);
 /* For the spec of an engine that is to be watched. */
 tutti_alarm tutti_watch_alarm;
 
+/* Stops an engine for the failure of its twin, with the thread's latest message. If a peer has told
+ * of a failure already, that is the cause, and is given instead. */
+void tutti_watch_relay(tutti_engine *engine, tutti_status status);
+
 void tutti_watch_abort(tutti_watch *watch);
 
 /* Stops the engine, and agrees with the other ranks that call this on who is still there. Stores
