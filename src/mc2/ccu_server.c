@@ -3,7 +3,6 @@
  * the first one goes on where its registers say. */
 #include "ccu/builder.h"
 #include "ccu/machine.h"
-#include "mc2/forcing.h"
 #include "mc2/ring.h"
 #include "mc2/turn.h"
 
@@ -179,7 +178,7 @@ static tutti_progress serve(tutti_mc2_context *context)
     return context->launches ? run_program(s, context) : tutti_mc2_server_doze();
 }
 
-static tutti_status open_server(tutti_mc2_context *context, tutti_comm *twin)
+static tutti_status open_server(tutti_mc2_context *context)
 {
     const tutti_mc2_ring *ring = tutti_mc2_ring_of(context);
     server *s = calloc(1, sizeof *s);
@@ -191,11 +190,10 @@ static tutti_status open_server(tutti_mc2_context *context, tutti_comm *twin)
     context->shown.ckeAddr = (uintptr_t)ring->start;
     context->shown.res[0] = (uintptr_t)(context->workspace + WORKSPACE_BYTES);
 
-    tutti_status status = write_program(s);
-    if (status == TUTTI_OK)
-        status =
-            tutti_ccu_machine_create(&s->program, NULL, twin->engine->spec.kernels, &s->machine);
-    return status == TUTTI_OK ? tutti_mc2_vet_algorithms(twin, &context->menu) : status;
+    const tutti_status status = write_program(s);
+    if (status != TUTTI_OK)
+        return status;
+    return tutti_ccu_machine_create(&s->program, NULL, context->engine->spec.kernels, &s->machine);
 }
 
 static void close_server(tutti_mc2_context *context)

@@ -2,6 +2,7 @@
 
 #include "channel/arena.h"
 #include "comm/join.h"
+#include "mc2/forcing.h"
 #include "stream/aicpu.h"
 
 #include <string.h>
@@ -119,10 +120,12 @@ static tutti_status open_server(tutti_mc2_context *context)
     if (status == TUTTI_OK) {
         context->engine = twin->engine;
         tutti_engine_hold(context->engine);
-        status = context->kind->open(context, twin);
+        status = tutti_mc2_vet_choices(twin, &context->menu);
         tutti_comm_unlock(twin);
     }
     tutti_log_speak_as(speaker);
+    if (status == TUTTI_OK)
+        status = context->kind->open(context);
     if (status == TUTTI_OK)
         return tutti_mc2_server_settle(context);
     context->kind->close(context);
@@ -166,19 +169,26 @@ static void show(tutti_mc2_context *context)
     }
 }
 
-/* The ranks' n-th contexts belong together, so ones that differ fail at their first turn. */
+/* The ranks' n-th contexts belong together, so ones that differ fail at their first turn. Names
+ * are vetted before there is a twin, or peers would take its end for that of the next n-th one. */
 static tutti_status set_up(tutti_mc2_context *context, const tutti_comm *comm, uint64_t number)
 {
-    const tutti_mc2_server_kind *kind = context->kind;
+    const size_t bytes = context->kind->workspace_bytes + context->kind->scratch_bytes;
+    const tutti_saved_message saved = tutti_message_save();
     void *workspace = NULL;
 
-    tutti_status status =
-        tutti_arena_allocate(kind->workspace_bytes + kind->scratch_bytes, comm->device, &workspace);
+    tutti_status status = tutti_mc2_vet_names(&comm->selector.registry, &context->menu);
+    if (status == TUTTI_OK)
+        status = tutti_arena_allocate(bytes, comm->device, &workspace);
     context->workspace = workspace;
     if (status == TUTTI_OK)
         status =
             tutti_join_twin(comm, "mc2", number, tutti_mc2_mode_of(&context->menu), &context->twin);
-    return status == TUTTI_OK ? open_server(context) : status;
+    if (status == TUTTI_OK)
+        status = open_server(context);
+    if (status == TUTTI_OK)
+        tutti_message_restore(&saved);
+    return status;
 }
 
 static tutti_status make(tutti_comm *comm, const tutti_mc2_menu *menu, uint64_t number,

@@ -1,6 +1,5 @@
 /* The server that reads messages, and runs each committed turn as a collective call of the twin. */
 #include "base/wait.h"
-#include "mc2/forcing.h"
 #include "mc2/message_area.h"
 #include "mc2/turn.h"
 
@@ -135,7 +134,7 @@ static tutti_progress serve(tutti_mc2_context *context)
     return s->order.turns ? begin_turn(s) : read_message(s);
 }
 
-static tutti_status open_server(tutti_mc2_context *context, tutti_comm *twin)
+static tutti_status open_server(tutti_mc2_context *context)
 {
     server *s = calloc(1, sizeof *s);
     if (!s)
@@ -144,7 +143,7 @@ static tutti_status open_server(tutti_mc2_context *context, tutti_comm *twin)
     s->context = context;
     s->area = tutti_mc2_area_of(context);
     context->server = s;
-    return tutti_mc2_vet_algorithms(twin, &context->menu);
+    return TUTTI_OK;
 }
 
 static void close_server(tutti_mc2_context *context)

@@ -8,14 +8,12 @@
 
 #include "mc2/client.h"
 
-struct tutti_comm;
-
 typedef struct tutti_mc2_server_kind {
     size_t workspace_bytes, scratch_bytes; /* the second follows the first */
     const tutti_mc2_protocol *protocol;
 
-    /* Makes context->server, and describes it in context->shown. The twin is locked. */
-    tutti_status (*open)(tutti_mc2_context *context, struct tutti_comm *twin);
+    /* Makes context->server, and describes it in context->shown. */
+    tutti_status (*open)(tutti_mc2_context *context);
 
     /* Does a bounded amount of work, and never finishes. A failure raises the twin's alarm. */
     tutti_progress (*serve)(tutti_mc2_context *context);

@@ -31,7 +31,7 @@ typedef struct tutti_mc2_menu {
     tutti_mc2_entry entries[TUTTI_MC2_MOST_ENTRIES];
 } tutti_mc2_menu;
 
-tutti_status tutti_mc2_menu_of_tiling(const void *tiling, tutti_mc2_menu *menu);
+tutti_status tutti_mc2_menu_of_tiling(const void *bytes, tutti_mc2_menu *menu);
 tutti_status tutti_mc2_menu_of_arguments(uint32_t command, const char *config, int engine,
                                          tutti_mc2_menu *menu);
 

@@ -74,6 +74,13 @@ static void create_from_arguments(rank *self)
         run_series(self, context, (series){cases[i].command, 100, .turns = 2});
         expect(starts_with(tutti_mc2_last_algorithm(context), cases[i].executor));
     }
+    expect_success(HcclKfcOpArgsSetAlgConfig(args, "Nonsense"));
+    expect_failure(HcclCreateOpResCtx(self->comm, HCCL_CMD_ALL, args, &context), HCCL_E_PARA,
+                   "Nonsense");
+    expect_success(HcclKfcOpArgsSetAlgConfig(args, ""));
+    expect_success(HcclCreateOpResCtx(self->comm, HCCL_CMD_ALL, args, &context));
+    run_series(self, context, (series){HCCL_CMD_ALLTOALL, 100, .turns = 2});
+
     expect_success(HcclKfcOpArgsSetAlgConfig(args, "AllGather=level0:ring"));
     expect_failure(HcclCreateOpResCtx(self->comm, HCCL_CMD_ALLREDUCE, args, &context), HCCL_E_PARA,
                    "AllReduce=");

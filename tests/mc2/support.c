@@ -76,7 +76,7 @@ static void lay_out(series *s)
     const int me = s->self->id, size = s->self->size;
     const bool is_reversed = s->command == HCCL_CMD_ALLTOALLV;
 
-    s->stride = s->count * s->turns + s->gap;
+    s->stride = (uint64_t)s->count * s->turns + s->gap;
     s->sent_length = s->stride * (sends_to_each(s) ? size : 1);
     s->received_length = s->stride * (reduces(s) ? 1 : size);
     for (int peer = 0; peer < size; peer++) {

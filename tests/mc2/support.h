@@ -21,9 +21,9 @@ void *context_for(const rank *self, int engine, HcclCMDType command);
 /* A collective on int32, which sums. */
 typedef struct series {
     HcclCMDType command;
-    uint64_t count; /* in an AlltoAllV, the largest */
+    uint32_t count; /* in an AlltoAllV, the largest */
     uint32_t turns;
-    uint64_t gap;  /* between the tensors of two ranks; each rank's own choice */
+    uint32_t gap;  /* between the tensors of two ranks; each rank's own choice */
     bool in_place; /* an AllReduce, AllGather or ReduceScatter */
 
     /* These follow. */
