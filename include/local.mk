@@ -23,5 +23,6 @@ tuttiinclude_HEADERS += %D%/tutti/mc2.h
 pkginclude_HEADERS = %D%/securec.h
 hcclinclude_HEADERS += %D%/hccl/hccl_launch.h %D%/hccl/hccl_res.h %D%/hccl/hccl_res_expt.h \
 	%D%/hccl/hccl_channel.h %D%/hccl/hcomm_primitives.h
+hcomminclude_HEADERS += %D%/hcomm/asccomm_primitives.h %D%/hcomm/asccomm_res_defs.h
 hcomminclude_HEADERS += %D%/hcomm/hcomm_primitives.h %D%/hcomm/hcomm_primitives_expt.h \
 	%D%/hcomm/hcomm_channel.h %D%/hcomm/hcomm_res.h %D%/hcomm/hcomm_res_entity_defs.h

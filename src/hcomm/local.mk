@@ -25,6 +25,7 @@ lib_libcore_la_SOURCES += \
 	src/api/hcomm_transfer.c
 
 lib_libcore_la_SOURCES += \
+	src/api/asccomm.c \
 	src/api/hccl_context.c \
 	src/api/hccl_kernel.c \
 	src/api/hcomm_local.c \

@@ -7,7 +7,8 @@ tests_hcomm_queues_SOURCES = %D%/queues.c %D%/queues.h %D%/queues_cache.c %D%/qu
 tests_hcomm_queues_LDADD = $(ACL_GATED_LIBS)
 tests_hcomm_queues_LDFLAGS = $(TEST_LINK)
 
-tests_hcomm_resources_SOURCES = %D%/resources.c %D%/resources.h %D%/resources_kernels.c
+tests_hcomm_resources_SOURCES = %D%/resources.c %D%/resources.h %D%/resources_asccomm.c \
+	%D%/resources_headers.c %D%/resources_kernels.c
 tests_hcomm_resources_LDADD = $(HCCL_TEST_LIBS)
 tests_hcomm_resources_LDFLAGS = $(TEST_LINK)
 

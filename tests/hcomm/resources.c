@@ -345,5 +345,7 @@ int main(void)
     test_job((job){workspaces, .size = 1}, "a workspace is made once");
     test_job((job){tenancy, .size = 1}, "one thread at a time acquires a communicator");
     test_kernels();
+    test_asccomm();
+    test_headers();
     return tap_done();
 }

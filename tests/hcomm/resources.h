@@ -27,6 +27,8 @@ static inline bool is_held(aclrtStream stream)
     return aclrtSynchronizeStreamWithTimeout(stream, 5) == ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
 }
 
+void test_asccomm(void);
+void test_headers(void);
 void test_kernels(void);
 
 #endif
