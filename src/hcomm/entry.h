@@ -14,12 +14,11 @@ typedef struct tutti_ring_entry {
     const struct tutti_entry_kind *kind;
     void *subject;   /* a channel, a notify, a launch */
     void *dst;       /* the task cache moves these two, */
-    const void *src; /* if they lie in one of its ranges */
+    const void *src; /* if they lie in one of its ranges; so a peer's address goes elsewhere */
     uint64_t bytes, value;
     uint32_t index, flags;
     uint32_t timeout; /* in seconds, for tutti_turn_is_overdue; 0 is no limit */
     uint8_t type, reduction;
-    bool dst_is_fixed, src_is_fixed; /* an address of another process, which may look like ours */
 } tutti_ring_entry;
 
 enum { TUTTI_TURN_STATE_BYTES = 256 };

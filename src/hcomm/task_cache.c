@@ -251,8 +251,7 @@ void tutti_task_cache_note(ThreadHandle thread, const tutti_ring_entry *entry)
     if (!r)
         return;
 
-    const step noted = {*entry, thread, entry->dst_is_fixed ? FIXED : range_around(r, entry->dst),
-                        entry->src_is_fixed ? FIXED : range_around(r, entry->src)};
+    const step noted = {*entry, thread, range_around(r, entry->dst), range_around(r, entry->src)};
     if (fits(r) && tutti_array_push(&r->steps, noted))
         tutti_entry_hold(entry);
     else
