@@ -6,6 +6,10 @@ bench_selection_LDADD = $(INSIDER_LIBS)
 bench_startup_LDADD = $(TOOL_LIBS)
 bench_strict_LDADD = $(TOOL_LIBS)
 
+noinst_PROGRAMS += %D%/threads
+bench_threads_LDADD = $(TOOL_LIBS)
+bench_threads_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
+
 if HAVE_MPI
 noinst_PROGRAMS += %D%/compare
 bench_compare_SOURCES = %D%/compare.c %D%/lineup.c %D%/lineup.h %D%/race.c %D%/race.h
