@@ -4,11 +4,15 @@ bench_prediction_LDADD = $(INSIDER_LIBS)
 bench_memory_LDADD = $(TOOL_LIBS)
 bench_selection_LDADD = $(INSIDER_LIBS)
 bench_startup_LDADD = $(TOOL_LIBS)
+bench_strict_SOURCES = %D%/strict.c %D%/rivals.c %D%/rivals.h
 bench_strict_LDADD = $(TOOL_LIBS)
 
 noinst_PROGRAMS += %D%/threads
 bench_threads_LDADD = $(TOOL_LIBS)
 bench_threads_LDFLAGS = $(AM_LDFLAGS) -export-dynamic
+noinst_PROGRAMS += %D%/engines
+bench_engines_SOURCES = %D%/engines.c %D%/rivals.c %D%/rivals.h
+bench_engines_LDADD = $(TOOL_LIBS)
 
 if HAVE_MPI
 noinst_PROGRAMS += %D%/compare
