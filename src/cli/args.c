@@ -51,9 +51,11 @@ size_t cli_parse_size(const char *what, const char *text)
 
 bool cli_spells(const char *text, const char *name)
 {
-    for (; *text; text++)
+    for (; *text; text++) {
+        name += *name == '_';
         if (*text != '_' && tolower((unsigned char)*text) != tolower((unsigned char)*name++))
             return false;
+    }
     return !*name;
 }
 

@@ -79,9 +79,9 @@ static void print_compositions(void)
 static void print_engines(void)
 {
     puts("Other engines, which run any algorithm when HCCL_OP_EXPANSION_MODE or a name asks\n"
-         "  AI_CPU      a thread of the library's, as in AicpuAllGatherSoleRing\n"
-         "  CCU_MS      a compiled program with buffers, as in CcuMSAllGatherSoleRing\n"
-         "  CCU_SCHED   one without, as in CcuSchedAllGatherSoleRingMem2Mem\n");
+         "  AI_CPU      a thread of the library's: Aicpu...\n"
+         "  CCU_MS      a compiled program with buffers: CcuMS...\n"
+         "  CCU_SCHED   one without: CcuSched...Mem2Mem\n");
 }
 
 static void print_transports(const tutti_settings *settings)

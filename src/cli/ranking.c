@@ -4,6 +4,7 @@
 #include "cli/args.h"
 #include "cli/failure.h"
 #include "cli/subject.h"
+#include "select/offload.h"
 
 #include <err.h>
 #include <inttypes.h>
@@ -111,6 +112,16 @@ static void print_heading(const ranking *r)
         printf("Times are extrapolated from smaller clusters; `tutti sim` runs the real plans.\n");
 }
 
+static void print_fallback(const ranking *r)
+{
+    const tutti_executor *executor = r->bids.at->executor;
+    const HcclDataType type = r->request->type->code;
+    const char *limit = tutti_offload_limit(executor, type, HCCL_REDUCE_SUM);
+
+    if (limit && tutti_offload_fall_back(&executor, type, HCCL_REDUCE_SUM) == TUTTI_OK)
+        printf("\nThe call falls back to %s, as %s.\n", executor->name, limit);
+}
+
 static void print_table(const ranking *r)
 {
     int width = 0;
@@ -133,6 +144,7 @@ static void print_table(const ranking *r)
                    bid->candidate->profile.steps);
         printf("  %s\n", reason_for(r, bid).text);
     }
+    print_fallback(r);
     if (!r->request->lists_all)
         puts("\nEach algorithm is shown with its best engine and data path; --all shows the rest.");
 }

@@ -87,6 +87,21 @@ static uint64_t tile_of(const tutti_choice *choice, tutti_question question, con
                : choice->candidate->tile_bytes >> __builtin_ctz(type->bytes);
 }
 
+/* Gives the reason, if the executor's engine does not take the call. */
+static tutti_status fall_back(const tutti_call *call, const tutti_executor **executor,
+                              const char **reason)
+{
+    *reason = tutti_offload_limit(*executor, call->type, call->reduction);
+    if (!*reason)
+        return TUTTI_OK;
+
+    const tutti_status status = tutti_offload_fall_back(executor, call->type, call->reduction);
+    if (status == TUTTI_OK)
+        tutti_warn_once("%s; such calls fall back to %s, with the same algorithm", *reason,
+                        tutti_mode_names[(*executor)->engine]);
+    return status;
+}
+
 tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
 {
     tutti_memo *memo = &comm->memos[call->op];
@@ -97,14 +112,12 @@ tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
     const int alias = shares_memory ? find_alias(comm, call, type) : TUTTI_APART;
     const tutti_plan *plan;
     tutti_driver *driver = NULL;
+    const char *limit;
     tutti_choice choice;
 
     tutti_status status = tutti_select(&comm->selector, question, &choice);
-    if (status != TUTTI_OK)
-        return status;
-
-    const char *limit = tutti_offload_limit(choice.executor, call->type, call->reduction);
-    status = tutti_offload_fall_back(&choice.executor, call->type, call->reduction);
+    if (status == TUTTI_OK)
+        status = fall_back(call, &choice.executor, &limit);
     if (status == TUTTI_OK)
         status = find_plan(comm, choice.executor, (int)call->root, alias, &plan);
     if (status == TUTTI_OK && tutti_is_ccu(choice.executor->engine))

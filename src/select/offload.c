@@ -74,16 +74,12 @@ const char *tutti_offload_limit(const tutti_executor *executor, HcclDataType typ
 tutti_status tutti_offload_fall_back(const tutti_executor **executor, HcclDataType type,
                                      HcclReduceOp reduction)
 {
-    const char *limit = tutti_offload_limit(*executor, type, reduction);
-    if (!limit)
+    if (!tutti_offload_limit(*executor, type, reduction))
         return TUTTI_OK;
 
     tutti_status status = tutti_offload(executor, TUTTI_MODE_CCU_SCHED);
     if (status == TUTTI_OK && tutti_offload_limit(*executor, type, reduction))
         status = tutti_offload(executor, TUTTI_MODE_AI_CPU);
-    if (status == TUTTI_OK)
-        tutti_warn_once("%s; such calls fall back to %s, with the same algorithm", limit,
-                        tutti_mode_names[(*executor)->engine]);
     return status;
 }
 

@@ -16,8 +16,7 @@ tutti_status tutti_offload(const tutti_executor **executor, tutti_mode mode);
 const char *tutti_offload_limit(const tutti_executor *executor, HcclDataType type,
                                 HcclReduceOp reduction);
 
-/* Replaces an executor by its first twin that takes the call: from CCU_MS to CCU_SCHED to AICPU.
- * Warns once, if it does. */
+/* Replaces an executor by its first twin that takes the call: from CCU_MS to CCU_SCHED to AICPU. */
 tutti_status tutti_offload_fall_back(const tutti_executor **executor, HcclDataType type,
                                      HcclReduceOp reduction);
 

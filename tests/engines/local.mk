@@ -1,5 +1,5 @@
 # The AICPU and CCU engines, with the harness of ../hccl.
-ENGINE_SHELL_TESTS = %D%/suite.test
+ENGINE_SHELL_TESTS = %D%/commands.test %D%/suite.test
 check_PROGRAMS += %D%/running
 TESTS += %D%/running $(ENGINE_SHELL_TESTS)
 EXTRA_DIST += $(ENGINE_SHELL_TESTS)
