@@ -7,6 +7,9 @@ EXTRA_DIST += %D%/tables
 noinst_PROGRAMS += %D%/matmul_reduce_scatter
 examples_matmul_reduce_scatter_LDADD = lib/libtutti.la
 
+noinst_PROGRAMS += %D%/hcomm_allgather
+examples_hcomm_allgather_LDADD = lib/libtutti.la
+
 # These need C++ or MPI. tests/cli/install.test builds and runs them as a user would.
 EXTRA_DIST += %D%/sharded.cpp %D%/with_mpi.c
 

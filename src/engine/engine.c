@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include "base/wait.h"
+#include "engine/one_sided.h"
 #include "net/switchboard.h"
 
 #include <inttypes.h>
@@ -101,6 +102,7 @@ void tutti_engine_stop(tutti_engine *engine, tutti_status status)
     tutti_failure_keep(&engine->record->failure, status);
     leave_lane(&engine->collectives);
     leave_lane(&engine->transfers);
+    tutti_engine_leave_unused_lane(engine);
     tutti_resources_stop(&engine->resources);
     engine->record->has_stopped = true;
     tutti_wake();

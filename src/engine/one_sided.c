@@ -25,14 +25,21 @@ static void stop(tutti_resource *resource)
 
 static const tutti_resource_kind kind = {.destroy = destroy, .stop = stop};
 
+static tutti_lane_spec lane_of(const tutti_engine *engine)
+{
+    tutti_lane_spec lane = engine->spec.lane;
+
+    lane.id[1] += ONE_SIDED_LANE;
+    return lane;
+}
+
 static tutti_status add_hub(tutti_engine *engine, tutti_hub **hub)
 {
-    tutti_hub_spec spec = {engine->spec.lane, engine->spec.routes, engine->spec.kernels, true};
+    const tutti_hub_spec spec = {lane_of(engine), engine->spec.routes, engine->spec.kernels, true};
     one_sided *own = calloc(1, sizeof *own);
     if (!own)
         return tutti_fail_memory("a set of channels");
 
-    spec.lane.id[1] += ONE_SIDED_LANE;
     const tutti_status status = tutti_hub_create(&spec, hub);
     if (status != TUTTI_OK) {
         free(own);
@@ -64,4 +71,15 @@ void tutti_engine_linger(tutti_engine *engine)
 
     if (own)
         tutti_hub_linger(own->hub);
+}
+
+void tutti_engine_leave_unused_lane(const tutti_engine *engine)
+{
+    const tutti_lane_spec lane = lane_of(engine);
+    tutti_channel channel;
+
+    if (tutti_resources_find(&engine->resources, &kind))
+        return;
+    tutti_channel_init(&channel, &lane, engine->spec.routes);
+    tutti_channel_leave(&channel);
 }

@@ -14,4 +14,7 @@ tutti_status tutti_engine_hub(tutti_engine *engine, tutti_hub **hub);
 /* Before a communicator is destroyed: as tutti_hub_linger, if the engine has a hub. */
 void tutti_engine_linger(tutti_engine *engine);
 
+/* For tutti_engine_stop, with no lock: a peer may await a hub that this engine has never made. */
+void tutti_engine_leave_unused_lane(const tutti_engine *engine);
+
 #endif

@@ -109,6 +109,12 @@ static tutti_progress advance_transfer(const tutti_ring_entry *entry, tutti_turn
     const bool reads = (entry->flags & ACTION) == TUTTI_READ;
     flight *f = (flight *)turn->state;
 
+    /* After a failure a notify would announce bad data. The peer is failed instead. */
+    if (!f->has_begun && entry->flags & NOTIFIES && turn->news && *turn->news) {
+        tutti_remote_close(remote_of(entry));
+        *status = tutti_failure_raise(*turn->news);
+        return TUTTI_FINISHED;
+    }
     if (!f->has_begun) {
         const tutti_request request = request_of(entry);
         *status = pass_on(tutti_remote_post(remote_of(entry), &request, &f->ticket));

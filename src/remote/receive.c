@@ -149,10 +149,11 @@ static void hear_close(tutti_remote *remote, const tutti_message *m)
 {
     tutti_remote_confirm(remote, m->ticket);
     remote->is_deserted = true;
-    tutti_remote_fail(remote, tutti_fail_quietly(HCCL_E_REMOTE,
-                                                 "rank %d has destroyed its end of the channel; "
-                                                 "destroy this one too",
-                                                 remote->peer->rank));
+    tutti_remote_fail(
+        remote, tutti_fail_quietly(HCCL_E_REMOTE,
+                                   "rank %d has destroyed its end of the channel, or given it up "
+                                   "after a failure that its own output may name; make a new one",
+                                   remote->peer->rank));
 }
 
 static void deliver(tutti_remote *remote, const tutti_message *m)

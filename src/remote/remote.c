@@ -105,8 +105,8 @@ static void close_locked(tutti_remote *remote)
     if (!remote->has_failed && remote->is_paired)
         say_close(remote);
     tutti_remote_fail(remote, tutti_fail_quietly(HCCL_E_SUSPENDING,
-                                                 "the channel to rank %d was destroyed, or a "
-                                                 "transfer on it was given up; make a new one",
+                                                 "the channel to rank %d was destroyed, or given "
+                                                 "up after a failure; make a new one",
                                                  peer->rank));
     if (peer->out.lender == remote)
         tutti_hub_stop_locked(remote->hub,
