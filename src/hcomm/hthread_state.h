@@ -12,7 +12,7 @@
 /* A batch gathers behind the launched entries, where it is going to run. */
 enum { TUTTI_RING_SLOTS = TUTTI_RING_DEPTH + HCOMM_RESOURCE_RTSQ_BATCH_SIZE };
 
-typedef struct tutti_hthread {
+typedef struct tutti_hthread { /* NOLINT(*.Padding): the members stand with their locks */
     tutti_pooled pooled;
 
     /* To change these takes both locks, in the order in which they stand. */

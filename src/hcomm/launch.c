@@ -112,8 +112,10 @@ static void discard_tasks(ThreadHandle thread)
     tutti_stream *stream =
         tutti_hthread_describe(thread, &info) == TUTTI_OK ? tutti_stream_find(info.stream) : NULL;
 
-    if (stream)
-        tutti_stream_abort(stream);
+    if (!stream)
+        return;
+    tutti_stream_abort(stream);
+    (void)tutti_stream_take_failure(stream); /* or the next kernel would be blamed */
 }
 
 /* A kernel that still runs cannot be stopped, but what it has queued can. An engine that has

@@ -114,7 +114,8 @@ static void failures(rank *self)
     s.awaited_id = UINT32_MAX;
     expect_failure(issue(self, &l), HCCL_E_PARA, "aclrtGetNotifyId");
     expect_success(aclrtGetNotifyId(notify, &s.awaited_id));
-    l.config.timeOut = 1;
+    expect_success(HcommThreadNotifyWaitOnThread(l.thread, 0, 1)); /* a failure to be forgotten */
+    l.config.timeOut = 2;
     expect_failure(issue(self, &l), HCCL_E_TIMEOUT, "kernel act");
     expect(value == 1);
 
