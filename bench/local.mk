@@ -14,6 +14,9 @@ noinst_PROGRAMS += %D%/engines
 bench_engines_SOURCES = %D%/engines.c %D%/rivals.c %D%/rivals.h
 bench_engines_LDADD = $(TOOL_LIBS)
 
+noinst_PROGRAMS += %D%/channels
+bench_channels_LDADD = $(TOOL_LIBS)
+
 if HAVE_MPI
 noinst_PROGRAMS += %D%/compare
 bench_compare_SOURCES = %D%/compare.c %D%/lineup.c %D%/lineup.h %D%/race.c %D%/race.h

@@ -1,16 +1,13 @@
 #include "remote/service.h"
 
-#include "base/thread.h"
+#include "base/daemon.h"
 #include "base/wait.h"
 #include "remote/state.h"
 
-#include <semaphore.h>
-
 #define TICK TUTTI_MILLISECOND
 
-static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
-static bool started;
-static sem_t new_hubs;
+static void *run(void *unused);
+static tutti_daemon service = {.name = "tutti-service", .run = run};
 
 typedef struct survey {
     bool has_attended, has_neglected, has_moved;
@@ -37,6 +34,11 @@ static survey serve_neglected_hubs(void)
     return found;
 }
 
+static bool has_hubs(void)
+{
+    return tutti_hub_next(NULL) != NULL;
+}
+
 /* While this thread sleeps on the bell, every ring costs its ringer a system call. So after a ring
  * that was for somebody else it keeps away for a tick. */
 static void *run(void *unused)
@@ -51,7 +53,7 @@ static void *run(void *unused)
         if (found.has_moved) {
             tutti_waiter_restart(&waiter, TUTTI_FOREVER);
         } else if (!found.has_attended && !found.has_neglected) {
-            sem_wait(&new_hubs);
+            tutti_daemon_park(&service, has_hubs, TUTTI_FOREVER);
         } else if (was_rung || !found.has_neglected) {
             nanosleep(&tick, NULL);
             waiter.has_settled = false;
@@ -62,34 +64,12 @@ static void *run(void *unused)
     return unused;
 }
 
-static void forget_in_child(void)
-{
-    started = false;
-    pthread_mutex_init(&start_lock, NULL);
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_in_child);
-}
-
 tutti_status tutti_service_start(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    tutti_status status = TUTTI_OK;
-
-    pthread_once(&once, watch_forks);
-    pthread_mutex_lock(&start_lock);
-    if (!started) {
-        sem_init(&new_hubs, 0, 0);
-        status = tutti_thread_start("tutti-service", run, NULL);
-        started = status == TUTTI_OK;
-    }
-    pthread_mutex_unlock(&start_lock);
-    return status;
+    return tutti_daemon_start(&service);
 }
 
 void tutti_service_expect_work(void)
 {
-    sem_post(&new_hubs);
+    tutti_daemon_unpark(&service);
 }

@@ -1,6 +1,7 @@
 /* Channels with no communicator. Rank 1 is the server. */
 #include "channels.h"
 
+#include <glob.h>
 #include <unistd.h>
 
 enum { READY, CONNECTING, FAILED, TIMED_OUT };
@@ -211,6 +212,41 @@ static void dial_early(rank *self)
         expect_success(HcommEndpointDestroy(ends[i]));
 }
 
+static size_t count_descriptors(void)
+{
+    glob_t files;
+
+    expect(glob("/proc/self/fd/*", 0, NULL, &files) == 0);
+    const size_t count = files.gl_pathc;
+    globfree(&files);
+    return count;
+}
+
+static void connect_once(void)
+{
+    EndpointHandle ends[2] = {make_endpoint(loopback()), make_endpoint(loopback())};
+    const uint16_t port = port_of(ends[1]);
+    ChannelHandle channels[2];
+
+    for (int i = 0; i < 2; i++)
+        channels[i] = create(ends[i], COMM_ENGINE_CPU, describe(i, port, NULL));
+    expect(await_status(channels[0]) == READY && await_status(channels[1]) == READY);
+    expect_success(HcommChannelDestroy(channels, 2));
+    for (int i = 0; i < 2; i++)
+        expect_success(HcommEndpointDestroy(ends[i]));
+}
+
+/* The library's threads may still hold a few. */
+static void cycle(rank *self)
+{
+    (void)self;
+    connect_once();
+    const size_t before = count_descriptors();
+    for (int i = 0; i < 20; i++)
+        connect_once();
+    expect(count_descriptors() < before + 10);
+}
+
 static void fail_to_meet(rank *self)
 {
     EndpointHandle server = make_endpoint(loopback()), client = make_endpoint(loopback());
@@ -308,6 +344,8 @@ void test_endpoints(void)
     test_on_transports((job){pair_by_name_and_order, 2, .bare = true},
                        "endpoints pair their channels by name and order");
     test_on_transports((job){dial_early, 1, .bare = true}, "a client may come before its server");
+    test_on_transports((job){cycle, 1, .bare = true},
+                       "endpoints and channels leave no descriptors");
     test_job((job){fail_to_meet, 1, .bare = true, .setting = {"HCCL_CONNECT_TIMEOUT", "0.2"}},
              "ends with other names time out, and one of another job fails");
     test_job((job){describe_and_refuse, 1, .bare = true},

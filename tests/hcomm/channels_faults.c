@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void reach_outside(rank *self)
@@ -75,6 +77,48 @@ static void give_up_on_a_stopped_peer(rank *self)
     expect_success(HcclCommDestroy(comm));
     expect(is_zero(data, KIB)); /* the late reply has gone nowhere */
     free_memory_of(&e);
+}
+
+/* The source is unmapped, so any later use of it would crash. */
+static void abort_a_write(rank *self)
+{
+    const size_t bytes = 32 * MIB / shrinkage(); /* more than sockets and slots hold */
+    HcclComm comm = join(self, NULL);
+    end e = open_end(comm, !self->id, COMM_ENGINE_CPU_TS, PLAIN_MEMORY, bytes);
+
+    expect_success(
+        HcclThreadAcquireWithStream(comm, COMM_ENGINE_CPU_TS, self->stream, 0, &e.thread));
+    const int target = freeze_rank_1(self);
+    if (self->id == 0) {
+        void *source =
+            mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+        expect_success(
+            HcommWriteWithNotifyOnThread(e.thread, e.channel, e.peers, source, bytes, 0));
+        expect_success(aclrtStreamAbort(self->stream));
+        expect(munmap(source, bytes) == 0);
+        thaw(target);
+    }
+    expect_success(HcommChannelNotifyWaitOnThread(e.thread, e.channel, 0, 0));
+    expect(HcommThreadJoin(e.thread, PATIENCE) != HCCL_SUCCESS);
+    expect(strstr(tutti_last_error(), self->id ? "rank 0" : "given up"));
+    meet();
+    expect_success(HcclCommDestroy(comm));
+    free_memory_of(&e);
+}
+
+static void use_after_fork(rank *self)
+{
+    const end e = open_end(self->comm, !self->id, COMM_ENGINE_CPU, HCCL_BUFFER, 0);
+    const pid_t child = fork();
+    int status;
+
+    if (child == 0)
+        _exit(HcommWriteOnThread(0, e.channel, e.peers, "child", 6) != HCCL_E_PARA);
+    expect(waitpid(child, &status, 0) == child && status == 0);
+    expect_success(HcommChannelNotifyRecord(e.channel, 0));
+    expect_success(HcommChannelNotifyWait(e.channel, 0, PATIENCE));
+    expect(is_zero(e.own, 6));
 }
 
 static void acquire_alone(rank *self)
@@ -188,6 +232,8 @@ void test_faults(void)
                        "waits time out, and the record after one fails the peer");
     test_on_transports((job){give_up_on_a_stopped_peer, 2, .bare = true},
                        "a transfer that does not move times out, and lets go of its buffer");
+    test_on_transports((job){abort_a_write, 2, .bare = true},
+                       "aborting a stream lets go of a write that is half sent");
     test_on_transports((job){acquire_after_departure, 2, .bare = true},
                        "acquiring fails if the peer leaves");
     test_on_transports((job){lose_the_peer, 2, .bare = true, .has_deaths = true},
@@ -197,7 +243,9 @@ void test_faults(void)
     test_on_transports((job){abort_a_wait, 2, .bare = true},
                        "an abort ends the waits at both ends");
     test_on_transports((job){resume, .size = 2}, "a resumed communicator needs new channels");
-    if (!getenv("TUTTI_TEST_CLUSTER"))
-        test_job((job){acquire_alone, 2, .bare = true, .setting = {"HCCL_CONNECT_TIMEOUT", "2"}},
-                 "acquiring times out if the peer does not");
+    if (getenv("TUTTI_TEST_CLUSTER"))
+        return;
+    test_job((job){use_after_fork, .size = 2}, "a forked child cannot use its parent's channels");
+    test_job((job){acquire_alone, 2, .bare = true, .setting = {"HCCL_CONNECT_TIMEOUT", "2"}},
+             "acquiring times out if the peer does not");
 }
