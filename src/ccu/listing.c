@@ -25,6 +25,12 @@ static void say(pen *p, const char *format, ...)
     va_end(args);
 }
 
+/* A token is a random word, and must not reach a log. No address or small difference looks so. */
+static bool may_be_token(uint64_t constant)
+{
+    return constant >> 48 != 0 && constant >> 48 != UINT16_MAX;
+}
+
 /* Each of these says `lead`, and then its operand. */
 
 static void say_value(pen *p, const char *lead, tutti_ccu_value value)
@@ -32,7 +38,10 @@ static void say_value(pen *p, const char *lead, tutti_ccu_value value)
     say(p, "%s", lead);
     switch (value.bank) {
     case TUTTI_CCU_CONSTANT:
-        say(p, value.number >> 24 ? "%#" PRIx64 : "%" PRIu64, value.number);
+        if (may_be_token(value.number))
+            say(p, "a long constant");
+        else
+            say(p, value.number >> 24 ? "%#" PRIx64 : "%" PRIu64, value.number);
         break;
     case TUTTI_CCU_VARIABLE:
         say(p, "v%" PRIu64, value.number);
@@ -70,7 +79,6 @@ static void say_signal(pen *p, const char *lead, tutti_ccu_signal signal)
     say(p, " mask %#x", signal.mask);
 }
 
-/* Tokens are left out: one that is a constant must not reach a log. */
 static void say_place(pen *p, const char *lead, const tutti_ccu_place *place)
 {
     say(p, "%s%s", lead, place->wide ? "wide " : "");

@@ -1,6 +1,6 @@
 /* ccu_control_flow_macro.h - branches and loops of a CCU kernel, written as statements.
  *
- *     CCU_IF (n, CCU_CONDITION_EQ, 0) { ... } CCU_ELSE { ... }
+ *     CCU_IF (n, CCU_CONDITION_EQ, 0) { ... } CCU_ELSE CCU_IF (...) { ... } CCU_ELSE { ... }
  *     CCU_WHILE (n, CCU_CONDITION_NE, 8) { ... }
  *     CCU_DO { ... } CCU_WHILE_VAR (i, CCU_CONDITION_LT, n);
  *
@@ -15,7 +15,7 @@
 
 #define CCU_IF(...) _CCU_BODY(_CcuOpenIf(_CcuCompare(__VA_ARGS__), _CCU_LABEL), _CcuCloseIf)
 #define CCU_IF_VAR(...) _CCU_BODY(_CcuOpenIf(_CcuCompareVar(__VA_ARGS__), _CCU_LABEL), _CcuCloseIf)
-#define CCU_ELSE _CCU_BODY(_CcuOpenElse(), _CcuCloseElse)
+#define CCU_ELSE _CCU_BODY(_CcuOpenElse(), _CcuCloseIf)
 #define CCU_WHILE(...) \
     _CCU_BODY(_CcuOpenWhile(_CcuCompare(__VA_ARGS__), _CCU_LABEL), _CcuCloseWhile)
 #define CCU_WHILE_VAR(...) \
@@ -80,11 +80,6 @@ static inline const char *_CcuOpenElse(void)
 {
     const char *label = _CcuIfStackPopForElse();
     return _CcuInsist(CcuIfElse(label)) ? label : NULL;
-}
-
-static inline void _CcuCloseElse(const char *label)
-{
-    _CcuInsist(CcuIfEnd(label));
 }
 
 static inline const char *_CcuOpenWhile(CcuCondition c, const char *label)
