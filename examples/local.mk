@@ -15,3 +15,8 @@ EXTRA_DIST += %D%/sharded.cpp %D%/with_mpi.c
 
 # tests/tuning/plugins.test builds and runs it.
 EXTRA_DIST += %D%/tuner/rings.c
+
+# tests/ccu/languages.test builds the one in C++, and runs both.
+noinst_PROGRAMS += %D%/ccu_allgather
+examples_ccu_allgather_LDADD = lib/libtutti.la
+EXTRA_DIST += %D%/ccu_allgather.cpp

@@ -16,6 +16,7 @@ include $(top_srcdir)/tests/kernel/local.mk
 include $(top_srcdir)/tests/acl/local.mk
 include $(top_srcdir)/tests/hccl/local.mk
 include $(top_srcdir)/tests/hcomm/local.mk
+include $(top_srcdir)/tests/ccu/local.mk
 include $(top_srcdir)/tests/clusters/local.mk
 include $(top_srcdir)/tests/faults/local.mk
 include $(top_srcdir)/tests/engines/local.mk

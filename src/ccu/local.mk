@@ -33,7 +33,18 @@ ccuinclude_HEADERS = \
 	include/hcomm/ccu/ccu_primitives_impl.h \
 	include/hcomm/ccu/ccu_res.h \
 	include/hcomm/ccu/ccu_res_defs.h \
-	include/hcomm/ccu/ccu_types.h
+	include/hcomm/ccu/ccu_types.h \
+	include/hcomm/ccu/ccu_address.hpp \
+	include/hcomm/ccu/ccu_array.hpp \
+	include/hcomm/ccu/ccu_buffer.hpp \
+	include/hcomm/ccu/ccu_event.hpp \
+	include/hcomm/ccu/ccu_func.hpp \
+	include/hcomm/ccu/ccu_local_addr.hpp \
+	include/hcomm/ccu/ccu_loop.hpp \
+	include/hcomm/ccu/ccu_primitives.hpp \
+	include/hcomm/ccu/ccu_remote_addr.hpp \
+	include/hcomm/ccu/ccu_utils.hpp \
+	include/hcomm/ccu/ccu_variable.hpp
 
 # The compiler from plans, and what runs its programs as collective calls.
 lib_libcore_la_SOURCES += \
