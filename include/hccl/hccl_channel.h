@@ -22,6 +22,7 @@ extern "C" {
 /* The communicator chooses the transport, so endpoints and attributes may be left as they are. With
  * HCCS, HCCS_ONLY or UB_MEM within a host, the peer's addresses can be dereferenced, if its memory
  * is the HCCL buffer or comes from aclrtMalloc. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the layout is fixed */
 typedef struct {
     CommAbiHeader header;
     uint32_t remoteRank;

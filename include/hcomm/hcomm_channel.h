@@ -28,6 +28,7 @@ typedef enum {
 } HcommSocketRole;
 
 /* An attribute with all bits set has its default. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the layout is fixed */
 typedef struct {
     CommAbiHeader header;
     EndpointDesc remoteEndpoint;

@@ -108,7 +108,7 @@ static tutti_status translate(tutti_hchannel *channel, const order *o, tutti_req
         .reduces = o->reduces,
         .type = (HcclDataType)o->type,
         .reduction = (HcclReduceOp)o->reduction,
-        .signal = {o->notifies ? TUTTI_NOTIFY : TUTTI_NO_SIGNAL, (uint8_t)o->index},
+        .signal = {o->notifies ? TUTTI_NOTIFY : TUTTI_NO_SIGNAL, .index = (uint8_t)o->index},
     };
     tutti_status status = count_bytes(o, &request->bytes);
     if (status == TUTTI_OK)

@@ -135,7 +135,7 @@ tutti_status tutti_channels_register(tutti_channels *channels, const tutti_exhib
 /* The engines of the two ends may differ, unless one is the CCU. */
 static uint64_t key_of(const tutti_wishes *wishes, const HcclChannelDesc *desc)
 {
-    const int32_t traits[] = {desc->channelProtocol, wishes->engine == COMM_ENGINE_CCU};
+    const uint8_t traits[] = {(uint8_t)desc->channelProtocol, wishes->engine == COMM_ENGINE_CCU};
     const uint64_t hash = tutti_hash(TUTTI_HASH_START, traits, sizeof traits);
 
     return tutti_hash_text(hash, wishes->queue_tag) | UINT64_C(1) << 63;

@@ -99,7 +99,8 @@ static tutti_request request_of(const tutti_ring_entry *entry)
         .reduces = entry->flags & REDUCES,
         .type = entry->type,
         .reduction = entry->reduction,
-        .signal = {entry->flags & NOTIFIES ? TUTTI_NOTIFY : TUTTI_NO_SIGNAL, (uint8_t)entry->index},
+        .signal = {entry->flags & NOTIFIES ? TUTTI_NOTIFY : TUTTI_NO_SIGNAL,
+                   .index = (uint8_t)entry->index},
     };
 }
 

@@ -22,6 +22,8 @@ static void say_hello(tutti_peer *peer)
 
 tutti_status tutti_peer_find(tutti_hub *hub, int rank, tutti_peer **result)
 {
+    if (hub->has_stopped)
+        return tutti_failure_raise(&hub->failure);
     for (*result = hub->peers; *result; *result = (*result)->next)
         if ((*result)->rank == rank)
             return TUTTI_OK;

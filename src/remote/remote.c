@@ -18,11 +18,7 @@ void tutti_push_and_unlock(tutti_peer *peer)
 
 static tutti_status attach(tutti_remote *remote, const tutti_remote_spec *spec)
 {
-    tutti_hub *hub = remote->hub;
-
-    if (hub->has_stopped)
-        return tutti_failure_raise(&hub->failure);
-    const tutti_status status = tutti_peer_find(hub, spec->peer, &remote->peer);
+    const tutti_status status = tutti_peer_find(remote->hub, spec->peer, &remote->peer);
     if (status != TUTTI_OK)
         return status;
     if (remote->peer->is_gone)

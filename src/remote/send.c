@@ -162,7 +162,7 @@ static void end_message(tutti_peer *peer)
 
     if (peer->out.what.message.kind == TUTTI_SAY_LETTER)
         free(peer->out.what.payload);
-    if (peer->out.is_request && !lender->has_failed)
+    if (lender && peer->out.is_request && !lender->has_failed)
         pass_request(lender);
     peer->out.is_under_way = false;
     peer->out.lender = NULL;

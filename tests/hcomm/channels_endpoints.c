@@ -178,7 +178,7 @@ static void dial_early(rank *self)
     EndpointHandle ends[2];
     HcommChannelDesc descs[2];
     ChannelHandle channels[2];
-    int32_t status;
+    int32_t status = READY;
 
     (void)self;
     for (uint32_t i = 0; i < 2; i++) {
