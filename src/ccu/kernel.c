@@ -68,8 +68,11 @@ tutti_status tutti_ccu_kernel_prepare(tutti_ccu_kernel *kernel)
     kernel->timeout = settings.exec_timeout;
     if (settings.log_level >= TUTTI_LOG_DEBUG)
         log_listing(kernel);
-    return tutti_ccu_machine_create(&kernel->program, kernel->channels.at, kernels,
-                                    &kernel->machine);
+    status =
+        tutti_ccu_machine_create(&kernel->program, kernel->channels.at, kernels, &kernel->machine);
+    if (status == TUTTI_OK)
+        tutti_ccu_check_addresses(kernel->machine);
+    return status;
 }
 
 void tutti_ccu_kernel_release(tutti_ccu_kernel *kernel)

@@ -133,9 +133,9 @@ static tutti_progress take_turn(const launch *l, tutti_turn *turn, tutti_status 
         if (progress == TUTTI_FINISHED || !is_overdue(run, timeout))
             return progress;
         *status = tutti_fail(HCCL_E_TIMEOUT,
-                             "the CCU kernel \"%s\" is %s after %g s; see that its loops end and "
+                             "after %g s the CCU kernel \"%s\" is %s; see that its loops end and "
                              "that what it waits for is recorded, or raise HCCL_EXEC_TIMEOUT",
-                             kernel->name, standing_of(kernel, run).text, tutti_seconds(timeout));
+                             tutti_seconds(timeout), kernel->name, standing_of(kernel, run).text);
     }
     give_up(kernel, run);
     return TUTTI_FINISHED;

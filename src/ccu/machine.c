@@ -52,6 +52,11 @@ void tutti_ccu_machine_destroy(tutti_ccu_machine *machine)
     free(machine);
 }
 
+void tutti_ccu_check_addresses(tutti_ccu_machine *machine)
+{
+    machine->checks_addresses = true;
+}
+
 void tutti_ccu_start(tutti_ccu_machine *machine, const uint64_t *arguments)
 {
     for (size_t i = 0; i < machine->program->inputs.count; i++) {
@@ -60,6 +65,7 @@ void tutti_ccu_start(tutti_ccu_machine *machine, const uint64_t *arguments)
     }
     machine->main = (tutti_ccu_strand){.iterations = 1};
     machine->copies_left = 0;
+    machine->ranges_checked = 0;
     machine->awaited_channel = TUTTI_CCU_NO_CHANNEL;
     machine->has_halted = false;
     machine->verdict = 0;

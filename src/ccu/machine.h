@@ -23,6 +23,9 @@ tutti_status tutti_ccu_machine_create(const tutti_ccu_program *program,
                                       const tutti_kernels *kernels, tutti_ccu_machine **machine);
 void tutti_ccu_machine_destroy(tutti_ccu_machine *machine);
 
+/* For a user's program: from now on, memory that is not mapped fails the run, not the process. */
+void tutti_ccu_check_addresses(tutti_ccu_machine *machine);
+
 /* Begins a run. There is a word for every argument that the program names; they are read here. */
 void tutti_ccu_start(tutti_ccu_machine *machine, const uint64_t *arguments);
 

@@ -46,6 +46,12 @@ struct tutti_ccu_machine {
     uint64_t changes; /* counts all that a loop which only polls does not do */
     int awaited_channel;
 
+    bool checks_addresses;
+    size_t ranges_checked; /* in this run */
+    struct {
+        uint64_t start, end;
+    } mapped[16]; /* the latest of those */
+
     bool has_halted; /* or failed */
     uint64_t verdict;
     tutti_status status;

@@ -29,6 +29,23 @@ static char *locate_buffer(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
     return NULL;
 }
 
+/* Asking takes a system call, so it covers what a loop is likely to want next, and is kept. */
+static bool is_mapped(tutti_ccu_machine *m, uint64_t address, uint64_t bytes)
+{
+    for (size_t i = 0; i < TUTTI_MIN(m->ranges_checked, TUTTI_COUNT(m->mapped)); i++)
+        if (address >= m->mapped[i].start && address + bytes <= m->mapped[i].end)
+            return true;
+
+    if (bytes < PIECE_BYTES && tutti_process_has(address, PIECE_BYTES))
+        bytes = PIECE_BYTES;
+    else if (!tutti_process_has(address, bytes))
+        return false;
+    const size_t oldest = m->ranges_checked++ % TUTTI_COUNT(m->mapped);
+    m->mapped[oldest].start = address;
+    m->mapped[oldest].end = address + bytes;
+    return true;
+}
+
 char *tutti_ccu_locate(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
                        const tutti_ccu_place *place, uint64_t bytes)
 {
@@ -36,7 +53,8 @@ char *tutti_ccu_locate(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
         return locate_buffer(m, strand, place->number, bytes);
 
     const uint64_t address = tutti_ccu_read(m, &place->address) + strand->address_offset;
-    if (address >= LOWEST_ADDRESS && address <= INTPTR_MAX && bytes <= INTPTR_MAX - address)
+    if (address >= LOWEST_ADDRESS && address <= INTPTR_MAX && bytes <= INTPTR_MAX - address &&
+        (!m->checks_addresses || is_mapped(m, address, bytes)))
         return (char *)(uintptr_t)address;
     tutti_ccu_trap(m, strand->at, HCCL_E_PARA,
                    "there are no %" PRIu64 " bytes at the address %#" PRIx64

@@ -244,6 +244,27 @@ static void names_late_peer(rank *self)
     free(end.slots);
 }
 
+static CcuResult crashing_kernel(CcuKernelArg unused)
+{
+    (void)unused;
+    return CcuLoadVar(0, variable(0), 1);
+}
+
+static void follows_failure(rank *self)
+{
+    rig r = open_rig(self);
+    const link_end end = open_end(self);
+
+    must(HcclThreadAcquire(self->comm, COMM_ENGINE_CPU_TS, 1, 1, &r.thread));
+    must(HcclThreadResGetInfo(self->comm, r.thread, THREAD_RES_TYPE_STREAM, sizeof r.stream,
+                              &r.stream));
+    if (self->id == 0)
+        must(HcommCcuKernelLaunch(r.thread, register_kernel(&r, crashing_kernel, NULL), NULL, 0));
+    expect(run_once(&r, meeting_kernel, &end) != ACL_SUCCESS);
+    meet();
+    free(end.slots);
+}
+
 static CcuResult misusing_kernel(CcuKernelArg given)
 {
     const ChannelHandle *channels = given, good = channels[0];
@@ -283,35 +304,36 @@ static void checks_channels(rank *self)
     free(end.slots);
 }
 
+static void test_transport(job spec, const char *over)
+{
+    spec.size = 2;
+    spec.body = transfers;
+    test_job(spec, "every transfer and signal works over %s", over);
+    spec.body = writes_alone;
+    test_job(spec, "a write has landed when its event comes, with no help, over %s", over);
+    spec.body = refuses_wrong_token;
+    test_job(spec, "a wrong token fails the kernel, and the peer's, over %s", over);
+    spec.body = refuses_wild_address;
+    test_job(spec, "so does an address that the peer lacks, over %s", over);
+    spec.body = outlives_peer;
+    spec.has_deaths = true;
+    test_job(spec, "a kernel ends when its peer dies, over %s", over);
+}
+
 void test_channels(void)
 {
-    static const char *const transports[] = {"shm", "tcp"};
-
-    /* A cluster brings its own transport. */
-    for (size_t i = 0; i < (getenv("TUTTI_TEST_CLUSTER") ? 1 : LENGTH(transports)); i++) {
-        const char *over = getenv("TUTTI_TEST_CLUSTER") ? "the cluster" : transports[i];
-        job spec = {.size = 2};
-
-        if (over == transports[i]) {
-            spec.setting.name = "TUTTI_TRANSPORTS";
-            spec.setting.value = over;
-        }
-        spec.body = transfers;
-        test_job(spec, "every transfer and signal works over %s", over);
-        spec.body = writes_alone;
-        test_job(spec, "a write has landed when its event comes, with no help, over %s", over);
-        spec.body = refuses_wrong_token;
-        test_job(spec, "a wrong token fails the kernel, and the peer's, over %s", over);
-        spec.body = refuses_wild_address;
-        test_job(spec, "so does an address that the peer lacks, over %s", over);
-        spec.body = outlives_peer;
-        spec.has_deaths = true;
-        test_job(spec, "a kernel ends when its peer dies, over %s", over);
+    if (getenv("TUTTI_TEST_CLUSTER")) {
+        test_transport((job){0}, "the cluster");
+    } else {
+        test_transport((job){.setting = {"TUTTI_TRANSPORTS", "shm"}}, "shm");
+        test_transport((job){.setting = {"TUTTI_TRANSPORTS", "tcp"}}, "tcp");
     }
     test_job((job){.body = transfers, .size = 2, .threads = true},
              "every transfer and signal works between threads");
     test_job((job){.body = names_late_peer, .size = 2, .setting = {"HCCL_EXEC_TIMEOUT", "0.2"}},
              "a timeout names the rank that was waited for");
+    test_job((job){.body = follows_failure, .size = 2},
+             "a kernel that follows a failed task fails its peer, and sends no stale data");
     test_job((job){.body = checks_channels, .size = 2},
              "a channel must be live and the CCU's, and has 16 of each");
 }

@@ -321,7 +321,8 @@ static void test_exceptions()
         Variable v;
         codes[0] = code_thrown_by([&] { v += 65536; });
         codes[1] = code_thrown_by([&] { LoopGroup(v, v, v, 1, {}); });
-        codes[2] = code_thrown_by([&] { LoopGroup(v, v, 1, {Loop(v, v, Func([] {}))}); });
+        codes[2] =
+            code_thrown_by([&] { LoopGroup(v, v, 1, {Loop(v, v, Func([]() noexcept {}))}); });
     });
     tap_is(codes[0], CCU_E_PARA, "an operand that does not fit throws");
     tap_ok(codes[1] == CCU_E_NOT_SUPPORT && codes[2] == codes[1], "so do the V2 forms");

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static CcuResult waiting_kernel(CcuKernelArg started)
 {
@@ -94,6 +96,7 @@ static void ends_with_stream(rank *self)
 
 static void ends_with_communicator(rank *self)
 {
+    self->comm = join(self, NULL);
     const rig r = open_rig(self);
     uint64_t started;
 
@@ -101,12 +104,6 @@ static void ends_with_communicator(rank *self)
     must(tutti_comm_abort(self->comm));
     expect(aclrtSynchronizeStream(r.stream) != ACL_SUCCESS);
     expect(find_logged(stuck_at));
-}
-
-static void aborts(rank *self)
-{
-    self->comm = join(self, NULL);
-    ends_with_communicator(self);
     (void)HcclCommDestroy(self->comm);
 }
 
@@ -167,6 +164,35 @@ static void traps(rank *self)
     expect_working(&r);
 }
 
+static CcuResult scanning_kernel(CcuKernelArg last)
+{
+    const CcuVariableHandle at = argument(0), word = variable(0);
+
+    CCU_WHILE (word, CCU_CONDITION_EQ, 0) {
+        store(last, at);
+        must(CcuLoadVarFromVarAddr(at, word, 1));
+        add(at, KIB);
+    }
+    return CCU_SUCCESS;
+}
+
+static void stops_at_end_of_memory(rank *self)
+{
+    const rig r = open_rig(self);
+    uint64_t last;
+    const CcuKernelHandle kernel = register_kernel(&r, scanning_kernel, &last);
+    char *pages = mmap(NULL, 2 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    expect_working(&r); /* or what a first launch maps might fill a hole */
+    expect(pages != MAP_FAILED);
+    for (size_t end = MIB; end >= MIB / 2; end /= 2) {
+        expect(munmap(pages + end, (size_t)getpagesize()) == 0);
+        expect_failure(run_kernel(&r, kernel, &(uint64_t){ADDRESS(pages)}),
+                       ACL_ERROR_RT_PARAM_INVALID, "(load v1 from [v0]): there are no 8 bytes");
+        expect(last == ADDRESS(pages + end));
+    }
+}
+
 static CcuResult token_kernel(CcuKernelArg token)
 {
     variable(*(const uint64_t *)token);
@@ -192,10 +218,12 @@ void test_stuck(void)
              "a stuck or runaway kernel times out, and names its instruction");
     test_job((job){.body = ends_with_stream, .size = 1},
              "a runaway one holds up no other stream, and ends when its own is aborted");
-    test_job((job){.body = aborts, .size = 1, .bare = true},
+    test_job((job){.body = ends_with_communicator, .size = 1, .bare = true},
              "a stuck one ends when its communicator is aborted");
     test_job((job){.body = ends_with_instance, .size = 1}, "or its instance destroyed");
     test_job((job){.body = traps, .size = 1}, "a bad address, length or event fails the run");
+    test_job((job){.body = stops_at_end_of_memory, .size = 1},
+             "so does running off the end of mapped memory");
     test_job((job){.body = lists, .size = 1, .setting = {"TUTTI_LOG", "debug"}},
              "TUTTI_LOG=debug lists a kernel, but no token");
 }

@@ -28,6 +28,13 @@ template <typename C, typename... P> struct Arity<void (C::*)(P...)> : Arity<voi
 };
 template <typename C, typename... P> struct Arity<void (C::*)(P...) const> : Arity<void (*)(P...)> {
 };
+#ifdef __cpp_noexcept_function_type
+template <typename... P> struct Arity<void (*)(P...) noexcept> : Arity<void (*)(P...)> {
+};
+template <typename C, typename... P>
+struct Arity<void (C::*)(P...) const noexcept> : Arity<void (*)(P...)> {
+};
+#endif
 
 /* Calls a function with the first N of an array. */
 template <uint32_t N, uint32_t... I> struct Spread : Spread<N - 1, N - 1, I...> {
