@@ -138,7 +138,7 @@ void thaw(int process)
     expect(kill(process, SIGCONT) == 0);
 }
 
-void test_on_transports(job spec, const char *promise)
+static void test_on_each(job spec, const char *promise)
 {
     static const char *const transports[] = {"shm", "tcp"};
 
@@ -152,6 +152,25 @@ void test_on_transports(job spec, const char *promise)
         test_job(spec, "%s, on %s%s", promise, transports[i],
                  spec.threads ? " between threads" : "");
     }
+}
+
+/* ThreadSanitizer cannot see that another process orders the target's threads. */
+#ifdef __SANITIZE_THREAD__
+static const bool needs_threads = true;
+#else
+static const bool needs_threads = false;
+#endif
+
+void test_on_transports(job spec, const char *promise)
+{
+    spec.threads |= needs_threads;
+    test_on_each(spec, promise);
+}
+
+void test_on_processes(job spec, const char *promise)
+{
+    if (!needs_threads)
+        test_on_each(spec, promise);
 }
 
 int main(void)

@@ -43,6 +43,9 @@ void thaw(int process);
 /* Runs the job on shm and on tcp, or else on TUTTI_TEST_CLUSTER. */
 void test_on_transports(job spec, const char *promise);
 
+/* The same, for a job whose ranks cannot be threads. */
+void test_on_processes(job spec, const char *promise);
+
 void test_moves(void);
 void test_setup(void);
 void test_faults(void);

@@ -230,14 +230,14 @@ void test_faults(void)
                        "an access outside what the peer has exposed is refused");
     test_on_transports((job){time_out, .size = 2},
                        "waits time out, and the record after one fails the peer");
-    test_on_transports((job){give_up_on_a_stopped_peer, 2, .bare = true},
-                       "a transfer that does not move times out, and lets go of its buffer");
-    test_on_transports((job){abort_a_write, 2, .bare = true},
-                       "aborting a stream lets go of a write that is half sent");
+    test_on_processes((job){give_up_on_a_stopped_peer, 2, .bare = true},
+                      "a transfer that does not move times out, and lets go of its buffer");
+    test_on_processes((job){abort_a_write, 2, .bare = true},
+                      "aborting a stream lets go of a write that is half sent");
     test_on_transports((job){acquire_after_departure, 2, .bare = true},
                        "acquiring fails if the peer leaves");
-    test_on_transports((job){lose_the_peer, 2, .bare = true, .has_deaths = true},
-                       "a wait with no timeout ends when the peer dies");
+    test_on_processes((job){lose_the_peer, 2, .bare = true, .has_deaths = true},
+                      "a wait with no timeout ends when the peer dies");
     test_on_transports((job){write_and_leave, 2, .bare = true},
                        "what a rank has posted arrives though it leaves");
     test_on_transports((job){abort_a_wait, 2, .bare = true},

@@ -120,7 +120,7 @@ static void reduce(trial *t)
     expect_series(own, count, 3);
     expect_success(HcommReadReduceOnThread(e->thread, e->channel, local, e->peers, count,
                                            HCOMM_DATA_TYPE_INT32, HCOMM_REDUCE_SUM));
-    settle(e);
+    signal_and_wait(e, OTHER);
     expect_series(local, count, 4);
 }
 
@@ -354,9 +354,9 @@ void test_moves(void)
                        "three ranks reduce into one place at once");
     test_on_transports((job){serve_without_calls, .size = 2},
                        "transfers finish while their target makes no call");
-    test_on_transports((job){tell_fence_from_drain, .size = 2},
-                       "a Fence lets the thread pass an unfinished write, and a Drain does not");
+    test_on_processes((job){tell_fence_from_drain, .size = 2},
+                      "a Fence lets the thread pass an unfinished write, and a Drain does not");
     test_on_transports((job){count_notifies, .size = 2}, "each record serves one wait");
-    test_on_transports((job){replay_from_cache, .size = 2},
-                       "the task cache moves a write's source, and not its target");
+    test_on_processes((job){replay_from_cache, .size = 2},
+                      "the task cache moves a write's source, and not its target");
 }
