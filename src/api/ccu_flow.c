@@ -56,7 +56,8 @@ CcuResult CcuIfBeginVar(CcuVariableHandle lhs, CcuVariableHandle rhs, CcuConditi
 CcuResult CcuIfElse(const char *label)
 {
     if (!label)
-        tutti_ccu_refuse(HCCL_E_PTR, "an else has no if; put it right after one, or pass its label");
+        tutti_ccu_refuse(HCCL_E_PTR,
+                         "an else has no if; put it right after one, or pass its label");
 
     tutti_ccu_recorder *r = tutti_ccu_admit();
     tutti_ccu_construct *open = r ? tutti_ccu_expect(r, labelled(TUTTI_CCU_IN_IF, label)) : NULL;

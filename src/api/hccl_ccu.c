@@ -83,9 +83,10 @@ static tutti_status find_own(const tutti_comm *comm, holdings *h, CcuInsHandle *
     tutti_status status = TUTTI_OK;
 
     if (mode != TUTTI_MODE_CCU_MS && mode != TUTTI_MODE_CCU_SCHED)
-        return tutti_fail(HCCL_E_UNAVAIL,
-                          "the communicator has no CCU instance of its own; set "
-                          "HCCL_OP_EXPANSION_MODE to CCU_MS or CCU_SCHED, or call HcommCcuInsCreate");
+        return tutti_fail(
+            HCCL_E_UNAVAIL,
+            "the communicator has no CCU instance of its own; set "
+            "HCCL_OP_EXPANSION_MODE to CCU_MS or CCU_SCHED, or call HcommCcuInsCreate");
     if (!h->own.handle) {
         h->own.device = tutti_device_in_use();
         status = tutti_ccu_instance_create_apart(h->own.device, &h->own.handle);

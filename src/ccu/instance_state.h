@@ -44,7 +44,7 @@ tutti_status tutti_ccu_enrol(tutti_ccu_handles *table, int device, tutti_ccu_mem
                              void *object, uint64_t *handle);
 
 /* rounds.c. Kernels lose their handles with the lock held, and are dropped without. */
-void tutti_ccu_forget_kernels(int device, const tutti_ccu_members *kernels);
-void tutti_ccu_drop_kernels(const tutti_ccu_members *kernels);
+void tutti_ccu_forget_kernels(int device, const tutti_ccu_members *members);
+void tutti_ccu_drop_kernels(const tutti_ccu_members *members);
 
 #endif

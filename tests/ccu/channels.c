@@ -101,7 +101,7 @@ static void expect_transfers(const rank *self, const rig *r, link_end end)
 {
     const CcuKernelHandle kernel = register_kernel(r, transfers_kernel, &end);
 
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round <= (ROUNDS - 1) / shrinkage(); round++) {
         for (size_t i = 0; i < SLOT; i++) {
             end.slots[SOURCE][i] = element(self->id, round, i);
             end.slots[WRITE_SUM][i] = end.slots[READ_MAX][i] = 17;

@@ -83,7 +83,7 @@ static void nests(rank *self)
 {
     const uint64_t wanted[4][2] = {{33, 0}, {34, 2}, {0, 1}, {52, 24}};
     const rig r = open_rig(self);
-    uint64_t got;
+    uint64_t got = 0;
     const CcuKernelHandle kernel = register_kernel(&r, nesting_kernel, &got);
 
     for (uint64_t i = 0; i < 8; i++) {

@@ -150,8 +150,9 @@ static CcuResult flawed_kernel(CcuKernelArg given)
 static void traps(rank *self)
 {
     static const char *const reports[FLAWS] = {
-        [UNSET_ADDRESS] = "instruction 2 (copy v1 bytes from [a0] to buffer 0, then record event 0 "
-                          "mask 0x1): there are no 6 bytes at the address 0",
+        [UNSET_ADDRESS] =
+            ("instruction 2 (copy v1 bytes from [a0] to buffer 0, then record event 0 "
+             "mask 0x1): there are no 6 bytes at the address 0"),
         [PAST_BUFFERS] = "4097 bytes from buffer 0 on do not fit",
         [PART_OF_ELEMENT] = "6 bytes are no whole number",
         [PAST_EVENTS] = "needs event 1",
@@ -179,7 +180,7 @@ static CcuResult scanning_kernel(CcuKernelArg last)
 static void stops_at_end_of_memory(rank *self)
 {
     const rig r = open_rig(self);
-    uint64_t last;
+    uint64_t last = 0;
     const CcuKernelHandle kernel = register_kernel(&r, scanning_kernel, &last);
     char *pages = mmap(NULL, 2 * MIB, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 

@@ -31,9 +31,8 @@
 
 #define _CCU_LABEL __FILE__ ":" _CCU_TEXT_OF(__LINE__)
 #define _CCU_BODY(open, close) _CCU_ONCE(_CCU_JOIN(_ccuLabel, __COUNTER__), open, close)
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `label` */
 #define _CCU_ONCE(label, open, close) \
-    for (const char *label = open; label; close(label), label = NULL)
+    for (const char *label = (open); label; close(label), (label) = NULL) /* NOLINT */
 
 typedef struct {
     CcuVariableHandle lhs;
