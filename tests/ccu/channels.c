@@ -160,6 +160,18 @@ static CcuResult writing_kernel(CcuKernelArg given)
     return CcuEventWait(done, 1);
 }
 
+/* The order is kept by another process, which ThreadSanitizer does not see. */
+__attribute__((no_sanitize_thread, noinline)) static int32_t peek(const int32_t *word)
+{
+    return *word;
+}
+
+static CcuResult meeting_kernel(CcuKernelArg end)
+{
+    meet_peer(((const link_end *)end)->channel, 1);
+    return CCU_SUCCESS;
+}
+
 static void writes_alone(rank *self)
 {
     const rig r = open_rig(self);
@@ -170,17 +182,12 @@ static void writes_alone(rank *self)
     if (self->id == 0)
         must(run_once(&r, writing_kernel, &end));
     meet();
-    expect(end.slots[WRITTEN][SLOT - 1] == (self->id == 1 ? 99 : 0));
+    expect(peek(&end.slots[WRITTEN][SLOT - 1]) == (self->id == 1 ? 99 : 0));
+    must(run_once(&r, meeting_kernel, &end));
     free(end.slots);
 }
 
 /* ---- Failures ---- */
-
-static CcuResult meeting_kernel(CcuKernelArg end)
-{
-    meet_peer(((const link_end *)end)->channel, 1);
-    return CCU_SUCCESS;
-}
 
 static void expect_refused_write(rank *self, link_end end, const char *word)
 {

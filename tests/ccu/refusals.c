@@ -37,7 +37,7 @@ static void refuse_handles(void)
     expect_failure(CcuLocalCopyMemToBuffer(0, place, v, e, 1), CCU_E_NOT_FOUND, "no buffer 0");
     expect_failure(CcuVariableGetByIndex(UNKNOWN, 0, &v), CCU_E_NOT_FOUND, "no reservation 99");
     expect_failure(CcuVariableCreateByChannel(0, 0, &v), CCU_E_PTR, "channel");
-    expect_failure(CcuNotifyWait(ADDRESS(&v), 0, 1), CCU_E_PTR, "channel");
+    expect_failure(CcuNotifyWait(ADDRESS((char[256]){0}), 0, 1), CCU_E_PTR, "channel");
     expect_failure(CcuVariableAlloc(NULL), CCU_E_PTR, "NULL");
     expect_failure(CcuRemoteAddrAlloc(&v, NULL, &v), CCU_E_PTR, "address is NULL");
     expect_failure(CcuBlockEventAlloc(&v, 0), CCU_E_PARA, "count of 0");
