@@ -5,8 +5,8 @@
 
 enum { FLAGS_IN_EVENT = 16 };
 
-/* Few enough to stay in the cache. Among very many strands, each has one. */
-enum { BUFFERS_FOR_STRAND = 8, BUFFERS_FOR_STEP = 256 };
+/* As much as a staging slot, so that a packet is one piece. Very many strands have one each. */
+enum { BUFFERS_FOR_STRAND = 16, BUFFERS_FOR_STEP = 256 };
 
 /* Each crossing has a flag of its own, as a wait clears it. */
 static tutti_ccu_signal flag_of(tutti_ccu_compiler *c, size_t crossing)

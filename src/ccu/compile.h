@@ -2,7 +2,7 @@
  *
  * Like the plan, the program holds no address, count or type: those are its arguments. It loops
  * over the tiles of a call. Each step of the plan is a loop group, with a loop for each strand.
- * CCU_SCHED moves data from memory to memory, and CCU_MS makes every result in buffers, a piece at
+ * CCU_SCHED moves data from memory to memory, and CCU_MS receives and folds in buffers, a piece at
  * a time. Both cut blocks and fold them exactly as the interpreter does, and so give its bits.
  */
 #ifndef TUTTI_CCU_COMPILE_H

@@ -104,6 +104,13 @@ static bool is_read_again(const tutti_plan *plan, const tutti_task *task)
            tutti_sources_of(plan, &plan->tasks.at[task->rider])->space == TUTTI_OUTPUT;
 }
 
+/* A rank's copy of its own block gains nothing from a stay in buffers. */
+static bool uses_buffers(const tutti_ccu_compiler *c, const tutti_task *task)
+{
+    return c->source.engine == TUTTI_MODE_CCU_MS &&
+           (task->source_count > 1 || tutti_sources_of(c->source.plan, task)->space == TUTTI_PEER);
+}
+
 static void write_result(tutti_ccu_compiler *c, const tutti_task *task, tutti_ccu_extent extent)
 {
     const tutti_plan *plan = c->source.plan;
@@ -112,7 +119,7 @@ static void write_result(tutti_ccu_compiler *c, const tutti_task *task, tutti_cc
     to.is_final = task->sink.space == TUTTI_OUTPUT && !is_read_again(plan, task);
     for (uint32_t i = 0; i < task->source_count; i++)
         c->places[i] = tutti_ccu_place_of(c, &tutti_sources_of(plan, task)[i], extent.offset);
-    if (c->source.engine == TUTTI_MODE_CCU_MS)
+    if (uses_buffers(c, task))
         write_fold_in_pieces(c, task, to, extent);
     else
         write_fold(c, task, to, extent.bytes, length_to_sign(c, extent));
