@@ -8,6 +8,7 @@
 #include "hcomm/task_cache.h"
 #include "stream/device.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 struct tutti_launch {
@@ -85,23 +86,78 @@ static void note(tutti_launch *launch, tutti_status status)
 
 /* The tasks of a kernel that has failed may wait for what it never queued, so they are not awaited.
  */
-static void *run(void *argument)
+static void carry_out(tutti_launch *launch)
 {
-    tutti_launch *launch = argument;
     const ThreadHandle threads[] = {launch->spec.thread, launch->spec.other_thread};
 
     launching_comm = launch->spec.comm;
     tutti_device_borrow(launch->spec.device);
+    tutti_reset_timeouts();
+    tutti_report_quietly("%s", "");
     note(launch, call_kernel(launch));
     tutti_task_cache_spoil();
     note(launch, tutti_batch_close());
     for (size_t i = 0; i < TUTTI_COUNT(threads) && launch->failure.status == TUTTI_OK; i++)
         note(launch, tutti_submit_and_join(threads[i], TUTTI_FOREVER));
+}
 
-    launch->has_ended = true;
-    tutti_wake();
-    release(launch);
+/* Starting a thread takes far longer than a small kernel, so one stays a while for the next. This
+ * is NULL if none does, then `&vacancy`, and then the launch that it is given. */
+static void *_Atomic spare;
+static char vacancy;
+static tutti_bell spare_bell;
+#define LINGERING (10 * TUTTI_MILLISECOND)
+
+static bool swap_spare(void *from, void *to)
+{
+    return atomic_compare_exchange_strong(&spare, &from, to);
+}
+
+static tutti_launch *await_next(void)
+{
+    const tutti_time deadline = tutti_deadline(LINGERING);
+
+    for (tutti_waiter waiter = {.bell = &spare_bell};
+         spare == &vacancy && tutti_wait(&waiter, deadline);)
+        continue;
+    void *given = atomic_exchange(&spare, NULL);
+    return given == &vacancy ? NULL : given;
+}
+
+/* A kernel that has failed may have left anything half done, so its thread is not used again. */
+static void *run(void *first)
+{
+    for (tutti_launch *launch = first; launch;) {
+        carry_out(launch);
+        const bool stays = launch->failure.status == TUTTI_OK && swap_spare(NULL, &vacancy);
+
+        launch->has_ended = true;
+        tutti_wake();
+        release(launch);
+        launch = stays ? await_next() : NULL;
+    }
     return NULL;
+}
+
+static void forget_in_child(void)
+{
+    spare = NULL;
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static tutti_status give_a_thread(tutti_launch *launch)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, watch_forks);
+    if (!swap_spare(&vacancy, launch))
+        return tutti_thread_start("tutti-kernel", run, launch);
+    tutti_bell_ring(&spare_bell);
+    return TUTTI_OK;
 }
 
 /* ---- On the stream ---- */
@@ -141,7 +197,7 @@ static tutti_status try_to_start(tutti_launch *launch)
 
     launch->has_started = true;
     launch->users++;
-    status = tutti_thread_start("tutti-kernel", run, launch);
+    status = give_a_thread(launch);
     if (status != TUTTI_OK)
         launch->users--;
     return status;

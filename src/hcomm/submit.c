@@ -8,7 +8,10 @@
 
 #include <stdlib.h>
 
-static _Thread_local uint32_t notify_timeout = 1836, queue_timeout = 1856;
+enum { DEFAULT_NOTIFY_TIMEOUT = 1836, DEFAULT_QUEUE_TIMEOUT = 1856 };
+
+static _Thread_local uint32_t notify_timeout = DEFAULT_NOTIFY_TIMEOUT;
+static _Thread_local uint32_t queue_timeout = DEFAULT_QUEUE_TIMEOUT;
 
 static _Thread_local struct {
     bool is_open;
@@ -29,6 +32,12 @@ void tutti_set_notify_timeout(uint32_t seconds)
 void tutti_set_queue_timeout(uint32_t seconds)
 {
     queue_timeout = seconds;
+}
+
+void tutti_reset_timeouts(void)
+{
+    notify_timeout = DEFAULT_NOTIFY_TIMEOUT;
+    queue_timeout = DEFAULT_QUEUE_TIMEOUT;
 }
 
 /* A thread that fails stays on the list, for the end of the batch to report. */

@@ -31,5 +31,6 @@ tutti_status tutti_batch_close(void);
 uint32_t tutti_notify_timeout(void);
 void tutti_set_notify_timeout(uint32_t seconds);
 void tutti_set_queue_timeout(uint32_t seconds);
+void tutti_reset_timeouts(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "resources.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct launch {
     HcclOpDesc op;
@@ -81,6 +82,21 @@ static void side_by_side(rank *self)
     expect_success(HcclGroupEnd());
     expect_success(aclrtSynchronizeStream(self->stream));
     expect(value == 2);
+}
+
+/* The pauses straddle the time for which a kernel's thread stays for the next. */
+static void after_pauses(rank *self)
+{
+    int32_t count = 0;
+    script s = {.dst = &count, .src = &(int32_t){1}};
+    launch l = prepare(self, &s);
+
+    l.stream = NULL;
+    for (int i = 0; i < 30; i++) {
+        expect_success(issue(self, &l));
+        expect(count == i + 1);
+        usleep(500 * i);
+    }
 }
 
 static void long_arguments(rank *self)
@@ -183,6 +199,7 @@ void test_kernels(void)
                  "a kernel and its tasks run in the order of the user's stream, among %s",
                  kind_of_ranks(threads));
     test_job((job){side_by_side, .size = 1}, "the kernels of a group run side by side, at its end");
+    test_job((job){after_pauses, .size = 1}, "a kernel runs once, however long after the last");
     test_job((job){long_arguments, .size = 1}, "a kernel outside a group takes long arguments");
     test_job((job){failures, .size = 1}, "a kernel that fails or is late leaves its thread usable");
     test_job((job){aborted, .size = 1}, "an abort ends the wait for a kernel");
