@@ -13,6 +13,8 @@
 #include <tutti/mc2.h>
 
 #include <err.h>
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,8 +25,8 @@ static const char usage[] =
     "Times computing and summing tiles one after the other, and overlapped, on two ranks.\n"
     "\n"
     "      --rate RATE    of the link, which both directions share, as tc takes it (500mbit)\n"
-    "      --tile SIZE    of a tile (1M)\n"
-    "      --tiles N      how many there are (16)\n"
+    "      --tile SIZE    of a tile (512K)\n"
+    "      --tiles N      how many there are (32)\n"
     "      --rounds N     a figure is the median of so many runs (3)\n";
 
 typedef struct options {
@@ -65,7 +67,7 @@ static options parse_options(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    options o = {1 << 20, 16, 3};
+    options o = {512 << 10, 32, 3};
 
     for (int option; (option = cli_next_option(argc, argv, ":h", known)) != -1;) {
         switch (option) {
@@ -97,12 +99,19 @@ static uint32_t element(const bench *b, int rank, size_t index)
     return (uint32_t)index * (2U * rank + 3) + b->run;
 }
 
+static void work(uint64_t steps)
+{
+    static volatile uint64_t kept; /* or the compiler would drop the loop */
+    uint64_t state = kept;
+
+    for (uint64_t i = 0; i < steps; i++)
+        state = (state ^ state >> 29) * 6364136223846793005 + 1;
+    kept = state;
+}
+
 static void compute(const bench *b, int tile)
 {
-    volatile uint64_t state = 1;
-
-    for (uint64_t i = 0; i < b->steps; i++)
-        state = state * 6364136223846793005 + 1;
+    work(b->steps);
     for (size_t i = tile * b->count; i < (tile + 1) * b->count; i++)
         b->input[i] = element(b, b->member.rank, i);
 }
@@ -166,15 +175,21 @@ static double time_run(bench *b, style how)
 
 /* ---- The table ---- */
 
-/* Makes computing last as long as summing does. */
+/* Makes computing last as long as summing does, when the CPU is at its fastest: a wait can only
+ * hide behind work that is there. */
 static void calibrate(bench *b)
 {
-    enum { TRIAL_STEPS = 1 << 21 };
+    enum { TRIALS = 9, TRIAL_STEPS = 1 << 21 };
+    double fastest = DBL_MAX;
 
     b->steps = 0;
-    const double transfer = time_run(b, SERIAL);
-    b->steps = TRIAL_STEPS;
-    b->steps = (uint64_t)(TRIAL_STEPS * transfer / time_run(b, COMPUTE_ONLY));
+    const double transfer = time_run(b, SERIAL) / b->tiles;
+    for (int i = 0; i < TRIALS; i++) {
+        const double start = cli_now();
+        work(TRIAL_STEPS);
+        fastest = fmin(fastest, cli_now() - start);
+    }
+    b->steps = (uint64_t)cli_combine(&b->member, TRIAL_STEPS * transfer / fastest, HCCL_REDUCE_MAX);
 }
 
 static void *make_context(const cli_member *member, uint8_t server)

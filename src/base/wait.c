@@ -19,6 +19,10 @@ enum { SPINS = 256 };
 /* Far longer than a store takes to leave its core. Were it ever too short, a nap would be lost. */
 #define SETTLING_TIME (10 * TUTTI_MICROSECOND)
 
+/* A yield that lasts so long has gone to a thread that computes, and so will the next ones. */
+#define LONG_YIELD TUTTI_MILLISECOND
+#define WARY_TIME (100 * TUTTI_MILLISECOND)
+
 static atomic_int crowds;
 
 /* The private bell serves until a peer needs one. Its sleepers wake at the end of their nap. */
@@ -27,6 +31,9 @@ static tutti_bell *_Atomic own_bell = &private_bell;
 
 /* How often the bell had rung when this thread last armed it, or -1. */
 static _Thread_local int64_t armed_after = -1;
+
+static _Thread_local bool is_in_background;
+static _Thread_local tutti_time wary_until; /* of yielding */
 
 static void relax(void)
 {
@@ -69,10 +76,22 @@ bool tutti_may_spin(void)
     return !atomic_load_explicit(&crowds, memory_order_relaxed);
 }
 
+void tutti_wait_in_background(void)
+{
+    is_in_background = true;
+}
+
+static void yield(tutti_time now)
+{
+    sched_yield();
+    if (is_in_background && tutti_now() - now > LONG_YIELD)
+        wary_until = tutti_now() + WARY_TIME;
+}
+
 bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
 {
     /* A thread of this process may need this very core. */
-    if (waiter->rounds < SPINS && !waiter->bell && tutti_may_spin()) {
+    if (waiter->rounds < SPINS && !waiter->bell && !is_in_background && tutti_may_spin()) {
         waiter->rounds++;
         relax();
         return true;
@@ -86,8 +105,10 @@ bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
 
     const tutti_time nap =
         TUTTI_MIN(waiter->longest ? waiter->longest : LONGEST_NAP, deadline - now);
-    if (now - waiter->since < YIELD_TIME || !try_to_sleep(waiter, now, nap))
-        sched_yield();
+    if (now < wary_until)
+        try_to_sleep(waiter, now, nap);
+    else if (now - waiter->since < YIELD_TIME || !try_to_sleep(waiter, now, nap))
+        yield(now);
     return true;
 }
 

@@ -44,6 +44,11 @@ static inline bool tutti_waiter_restart(tutti_waiter *waiter, tutti_time deadlin
     return deadline == TUTTI_FOREVER || tutti_now() < deadline;
 }
 
+/* For a thread that works while the program computes, perhaps on the same core. It never spins, as
+ * that takes the program's time. And a yield may cost it a whole time slice, whereas a sleeper gets
+ * the core back when it is woken; so after such a yield, its waits sleep at once for a while. */
+void tutti_wait_in_background(void);
+
 /* Whether the wait has outlasted the time in which a running peer answers. */
 bool tutti_waiter_is_patient(const tutti_waiter *waiter);
 

@@ -5,7 +5,6 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 static_assert(sizeof(tutti_mc2_tiling) == 64 && sizeof(tutti_mc2_tiling_entry) == 280,
@@ -72,7 +71,10 @@ bool tutti_mc2_menus_match(const tutti_mc2_menu *a, const tutti_mc2_menu *b)
 /* A field that is full has no NUL. */
 static void copy_name(char to[static TUTTI_MC2_NAME_BYTES + 1], const char *from)
 {
-    snprintf(to, TUTTI_MC2_NAME_BYTES + 1, "%.*s", TUTTI_MC2_NAME_BYTES, from);
+    const size_t length = strnlen(from, TUTTI_MC2_NAME_BYTES);
+
+    memmove(to, from, length);
+    to[length] = '\0';
 }
 
 /* ---- Tilings ---- */

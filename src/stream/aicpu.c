@@ -57,6 +57,7 @@ static void await_work(void)
 static void *run(void *unused)
 {
     is_aicpu = true;
+    tutti_wait_in_background();
     for (;;) {
         await_work();
         work();
