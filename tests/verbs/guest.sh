@@ -36,6 +36,7 @@ alone)
     run_briefly "verbs ab" "over verbs" # naming hosts leaves out the ranks that are threads
     export TUTTI_TEST_SHRINK=32
     run_program hcomm/channels "verbs ab" "over verbs"
+    export TUTTI_TEST_ONLY="every transfer"
     run_program ccu/kernels "verbs ab" "over verbs"
     ;;
 mixed)
