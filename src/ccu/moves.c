@@ -176,12 +176,24 @@ static char *locate_piece(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
     return start ? start + (strand->done << shift) : NULL;
 }
 
+/* Unlike a copy, a fold cannot go on into the next buffer, which is its next operand. */
+static bool fits_one_buffer(tutti_ccu_machine *m, const tutti_ccu_strand *strand, uint64_t bytes)
+{
+    if (bytes > TUTTI_CCU_BUFFER_BYTES)
+        tutti_ccu_trap(m, strand->at, HCCL_E_PARA,
+                       "a buffer has %d bytes, not %" PRIu64 "; reduce less at a time",
+                       TUTTI_CCU_BUFFER_BYTES, bytes);
+    return bytes <= TUTTI_CCU_BUFFER_BYTES;
+}
+
 static bool locate_sources(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
                            const tutti_ccu_fold *fold, uint64_t bytes, const tutti_type *type)
 {
     for (uint32_t i = 0; i < fold->source_count; i++) {
         const tutti_ccu_place *place = &m->program->sources.at[fold->first_source + i];
 
+        if (place->space == TUTTI_CCU_BUFFER && !fits_one_buffer(m, strand, bytes))
+            return false;
         m->sources[i] = (tutti_source){locate_piece(m, strand, place, bytes, type), place->wide};
         if (!m->sources[i].data)
             return false;
@@ -194,12 +206,6 @@ static bool sum_wider(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
 {
     const uint64_t count = bytes / how->type->bytes;
 
-    if (bytes > TUTTI_CCU_BUFFER_BYTES) {
-        tutti_ccu_trap(m, strand->at, HCCL_E_PARA,
-                       "a buffer has %d bytes, not %" PRIu64 "; reduce less at a time",
-                       TUTTI_CCU_BUFFER_BYTES, bytes);
-        return false;
-    }
     char *to =
         tutti_ccu_locate(m, strand, &fold->to, count * tutti_type_of(fold->wider_type)->bytes);
     if (to)

@@ -147,6 +147,16 @@ static CcuResult flawed_kernel(CcuKernelArg given)
     return CcuLoopGroupAddLoop(group, loop, &(CcuLoopConfig){.iterNum = 1});
 }
 
+/* There are buffers enough, but the operands would overlap. */
+static CcuResult long_fold_kernel(CcuKernelArg output_type)
+{
+    CcuBufferHandle buffers[4];
+
+    must(CcuBlockBufferAlloc(buffers, LENGTH(buffers)));
+    return CcuLocalBufferReduce(buffers, 2, HCCL_DATA_TYPE_INT16, *(HcclDataType *)output_type,
+                                HCCL_REDUCE_SUM, variable(4098), event(), 1);
+}
+
 static void traps(rank *self)
 {
     static const char *const reports[FLAWS] = {
@@ -162,6 +172,11 @@ static void traps(rank *self)
     for (flaw which = 0; which < FLAWS; which++)
         expect_failure(run_once(&r, flawed_kernel, &which), ACL_ERROR_RT_PARAM_INVALID,
                        reports[which]);
+
+    const HcclDataType outputs[] = {HCCL_DATA_TYPE_INT16, HCCL_DATA_TYPE_INT32};
+    for (size_t i = 0; i < LENGTH(outputs); i++)
+        expect_failure(run_once(&r, long_fold_kernel, &outputs[i]), ACL_ERROR_RT_PARAM_INVALID,
+                       "4096 bytes, not 4098");
     expect_working(&r);
 }
 
