@@ -142,7 +142,7 @@ CcuResult CcuDoWhileEndVar(CcuVariableHandle lhs, CcuVariableHandle rhs, CcuCond
     return end_do(condition_of(lhs, condType, tutti_ccu_variable_of(rhs)), label);
 }
 
-/* ---- For the macros ---- */
+/* ---- For the macros, and the C++ layer ---- */
 
 bool _CcuInsist(CcuResult result)
 {
@@ -151,6 +151,13 @@ bool _CcuInsist(CcuResult result)
     if (r && result != CCU_SUCCESS)
         tutti_ccu_doom(r, (tutti_status)result);
     return result == CCU_SUCCESS;
+}
+
+CcuResult _CcuRefuse(CcuResult result, const char *reason)
+{
+    if (tutti_ccu_require(reason, "reason"))
+        tutti_ccu_refuse((tutti_status)result, "%s", reason);
+    return tutti_ccu_conclude();
 }
 
 static tutti_ccu_construct *innermost_if_labelled(tutti_ccu_construct_kind kind, const char *label)

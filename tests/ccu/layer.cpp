@@ -340,6 +340,16 @@ static void test_exceptions()
            "the stack has been unwound, and the exception destroyed");
     tap_is(try_to_register([] { Variable v(99); }, &kernel), CCU_E_INTERNAL, "the layer's too");
     tap_contains(tutti_last_error(), "no reservation 99", "and its cause is told");
+    tap_is(try_to_register([] { Variable() += 65536; }, &kernel), CCU_E_INTERNAL,
+           "and one of the layer's own checks");
+    tap_contains(tutti_last_error(), "above 65535", "whose cause is told as well");
+    tap_is(try_to_register(
+               [] {
+                   const Array<Variable> two(2);
+                   const Loop loop(LoopConfig{0, 1}, [&] { Load(address_of(noted), two, 3); });
+               },
+               &kernel),
+           CCU_E_PARA, "a load past an array's end fails it from a body, which returns nothing");
     tap_ok(run(assign) == Words{2, 1, 2}, "the next kernel is unharmed");
 }
 

@@ -1,7 +1,9 @@
 /* ccu_func.hpp - subroutines, which a kernel records once however often it calls them.
  *
- *     static Func add([](Variable a, Variable b) { ... });
+ *     Func add([](Variable a, Variable b) { ... });
  *     CallFunc<add>(x, y);
+ *
+ * CallFunc needs one that is global or static. Before C++17, GCC refuses a static or const one.
  */
 #ifndef CCU_FUNC_HPP_
 #define CCU_FUNC_HPP_

@@ -58,7 +58,7 @@ private:
     Loop(const Func &body, Join join) : join_(std::move(join))
     {
         if (body.arity_)
-            throw detail::CcuException(CCU_E_PARA, "a loop's body has parameters; capture instead");
+            detail::Refuse("a loop's body has parameters; capture instead");
         detail::Check(CcuLoopCreate(&handle), "cannot create a loop");
         detail::Check(_CcuLoopBodyEnter(handle), "cannot begin a loop's body");
         body.body_(nullptr);

@@ -26,6 +26,19 @@ namespace ccu
 
 /* ---- Arguments and memory ---- */
 
+namespace detail
+{
+
+inline CcuResult MoveWords(CcuResult (*move)(uint64_t, CcuVariableHandle, uint32_t), uint64_t addr,
+                           const Array<Variable> &array, uint32_t num)
+{
+    if (num && num <= array.size())
+        return move(addr, array[0].handle, num);
+    return _CcuRefuse(CCU_E_PARA, "num is 0 or past the end of the Array; move 1 to size() words");
+}
+
+} // namespace detail
+
 /* One of the variables at this end of a channel. It throws, as a constructor does. */
 template <typename T> T GetResByChannel(ChannelHandle channel, uint32_t index)
 {
@@ -54,13 +67,12 @@ inline CcuResult Load(const Variable &addr, const Variable &variable)
 
 inline CcuResult Load(uint64_t addr, const Array<Variable> &array, uint32_t num)
 {
-    return num && num <= array.size() ? CcuLoadVar(addr, array[0].handle, num) : CCU_E_PARA;
+    return detail::MoveWords(CcuLoadVar, addr, array, num);
 }
 
 inline CcuResult Load(const Variable &addr, const Array<Variable> &array, uint32_t num)
 {
-    return num && num <= array.size() ? CcuLoadVarFromVarAddr(addr.handle, array[0].handle, num)
-                                      : CCU_E_PARA;
+    return detail::MoveWords(CcuLoadVarFromVarAddr, addr.handle, array, num);
 }
 
 inline CcuResult Store(uint64_t addr, const Variable &variable)
@@ -75,13 +87,12 @@ inline CcuResult Store(const Variable &addr, const Variable &variable)
 
 inline CcuResult Store(uint64_t addr, const Array<Variable> &array, uint32_t num)
 {
-    return num && num <= array.size() ? CcuStoreVar(addr, array[0].handle, num) : CCU_E_PARA;
+    return detail::MoveWords(CcuStoreVar, addr, array, num);
 }
 
 inline CcuResult Store(const Variable &addr, const Array<Variable> &array, uint32_t num)
 {
-    return num && num <= array.size() ? CcuStoreVarToVarAddr(addr.handle, array[0].handle, num)
-                                      : CCU_E_PARA;
+    return detail::MoveWords(CcuStoreVarToVarAddr, addr.handle, array, num);
 }
 
 /* ---- Transfers ---- */

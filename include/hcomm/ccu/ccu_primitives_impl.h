@@ -173,6 +173,9 @@ const char *_CcuDoWhileStackPopForWhile(void);
 /* Whether the result is CCU_SUCCESS. Any other fails the registration: a macro cannot return it. */
 bool _CcuInsist(CcuResult result);
 
+/* For the C++ layer's own checks: fails as one of these calls would, with that cause and cure. */
+CcuResult _CcuRefuse(CcuResult result, const char *reason);
+
 /* Subroutines are recorded once, under any address that stands for them. Lookup gives 0 until then.
  * Neither a subroutine nor a loop's body can call one. */
 

@@ -40,6 +40,12 @@ inline void Check(CcuResult result, const char *what)
         throw CcuException(result, what);
 }
 
+/* The library is told first, as it cannot read the exception that fails a registration. */
+[[noreturn]] inline void Refuse(const char *reason)
+{
+    throw CcuException(_CcuRefuse(CCU_E_PARA, reason), reason);
+}
+
 /* For a constructor that takes a handle which exists already. */
 struct Existing {
     uint64_t handle;
@@ -56,7 +62,7 @@ template <CcuResult (*Record)(uint64_t, uint64_t, uint16_t)>
 CcuResult WithImmediate(uint64_t result, uint64_t a, uint64_t immediate)
 {
     if (immediate > UINT16_MAX)
-        throw CcuException(CCU_E_PARA, "an operand is above 65535; assign it to a Variable first");
+        Refuse("an operand is above 65535; assign it to a Variable first");
     return Record(result, a, static_cast<uint16_t>(immediate));
 }
 
