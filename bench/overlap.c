@@ -8,7 +8,8 @@
  */
 #include "cli/args.h"
 #include "cli/launch.h"
-#include "cli/stopwatch.h"
+#include "cli/member.h"
+#include "cli/units.h"
 
 #include <tutti/mc2.h>
 
@@ -24,10 +25,10 @@ static const char usage[] =
     "Usage: bench/overlap.sh [--rate RATE] [OPTION]...\n"
     "Times computing and summing tiles one after the other, and overlapped, on two ranks.\n"
     "\n"
-    "      --rate RATE    of the link, which both directions share, as tc takes it (500mbit)\n"
+    "      --rate RATE    of the link, which both directions share, as tc takes it (200mbit)\n"
     "      --tile SIZE    of a tile (512K)\n"
-    "      --tiles N      how many there are (32)\n"
-    "      --rounds N     a figure is the median of so many runs (3)\n";
+    "      --tiles N      how many there are (16)\n"
+    "      --rounds N     a figure is the fastest of so many runs (3)\n";
 
 typedef struct options {
     size_t tile_bytes;
@@ -67,7 +68,7 @@ static options parse_options(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    options o = {512 << 10, 32, 3};
+    options o = {512 << 10, 16, 3};
 
     for (int option; (option = cli_next_option(argc, argv, ":h", known)) != -1;) {
         switch (option) {
@@ -212,16 +213,14 @@ static void *make_context(const cli_member *member, uint8_t server)
 
 static void measure_row(bench *b, const struct way *way, int rounds)
 {
-    double runs[STYLES][MOST_ROUNDS], ms[STYLES];
+    double ms[STYLES] = {DBL_MAX, DBL_MAX, DBL_MAX};
 
     b->context = way->server ? make_context(&b->member, way->server) : NULL;
     cli_require(tutti_comm_set_algorithm(b->member.comm, way->server ? "" : way->algorithm),
                 "choose the engine");
     for (int round = 0; round < rounds; round++)
         for (style how = 0; how < STYLES; how++)
-            runs[how][round] = time_run(b, how);
-    for (style how = 0; how < STYLES; how++)
-        ms[how] = cli_median(runs[how], rounds) * 1e3;
+            ms[how] = fmin(ms[how], time_run(b, how) * 1e3);
 
     if (b->member.rank == 0)
         printf("%-13s %8.0f %8.0f %11.0f %6.0f%%  %s\n", way->name, ms[COMPUTE_ONLY], ms[SERIAL],

@@ -10,11 +10,11 @@ if [ ! -x "$program" ]; then
     exit 1
 fi
 
-rate=500mbit
+rate=200mbit
 case ${1-} in
 -h | --help) exec "$program" --help ;;
 --rate)
-    rate=${2:?--rate needs a rate, such as 500mbit}
+    rate=${2:?--rate needs a rate, such as 200mbit}
     shift 2
     ;;
 esac

@@ -81,6 +81,11 @@ void tutti_wait_in_background(void)
     is_in_background = true;
 }
 
+bool tutti_wait_is_wary(void)
+{
+    return tutti_now() < wary_until;
+}
+
 static void yield(tutti_time now)
 {
     sched_yield();

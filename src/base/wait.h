@@ -48,6 +48,7 @@ static inline bool tutti_waiter_restart(tutti_waiter *waiter, tutti_time deadlin
  * that takes the program's time. And a yield may cost it a whole time slice, whereas a sleeper gets
  * the core back when it is woken; so after such a yield, its waits sleep at once for a while. */
 void tutti_wait_in_background(void);
+bool tutti_wait_is_wary(void); /* whether that is so now */
 
 /* Whether the wait has outlasted the time in which a running peer answers. */
 bool tutti_waiter_is_patient(const tutti_waiter *waiter);

@@ -188,6 +188,7 @@ static bool attend_to(int fd)
 
 static void *serve(void *unused)
 {
+    tutti_thread_be_prompt();
     for (struct epoll_event event;;) {
         const int ready = epoll_wait(poller, &event, 1, -1);
 

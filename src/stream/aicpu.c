@@ -1,6 +1,7 @@
 #include "stream/aicpu.h"
 
 #include "base/daemon.h"
+#include "base/thread.h"
 #include "base/wait.h"
 
 #include <sched.h>
@@ -47,7 +48,7 @@ static void await_work(void)
     const tutti_time until = tutti_deadline(LINGERING);
 
     while (!has_work()) {
-        if (tutti_now() < until)
+        if (tutti_now() < until && !tutti_wait_is_wary())
             sched_yield();
         else
             tutti_daemon_park(&aicpu, has_work, dozing ? DOZE : TUTTI_FOREVER);
@@ -58,6 +59,7 @@ static void *run(void *unused)
 {
     is_aicpu = true;
     tutti_wait_in_background();
+    tutti_thread_be_prompt();
     for (;;) {
         await_work();
         work();
