@@ -180,17 +180,16 @@ static double time_run(bench *b, style how)
  * hide behind work that is there. */
 static void calibrate(bench *b)
 {
-    enum { TRIALS = 9, TRIAL_STEPS = 1 << 21 };
-    double fastest = DBL_MAX;
+    enum { TRIALS = 4, FIRST_STEPS = 1 << 20 };
 
     b->steps = 0;
-    const double transfer = time_run(b, SERIAL) / b->tiles;
+    const double transfer = time_run(b, SERIAL);
+    b->steps = FIRST_STEPS;
     for (int i = 0; i < TRIALS; i++) {
-        const double start = cli_now();
-        work(TRIAL_STEPS);
-        fastest = fmin(fastest, cli_now() - start);
+        const double scale = transfer / time_run(b, COMPUTE_ONLY);
+        if (i == 0 || scale > 1)
+            b->steps = (uint64_t)((double)b->steps * scale);
     }
-    b->steps = (uint64_t)cli_combine(&b->member, TRIAL_STEPS * transfer / fastest, HCCL_REDUCE_MAX);
 }
 
 static void *make_context(const cli_member *member, uint8_t server)
