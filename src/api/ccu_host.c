@@ -3,7 +3,6 @@
 #include "ccu/handles.h"
 #include "ccu/instance.h"
 #include "ccu/recorder.h"
-#include "channel/arena.h"
 #include "remote/remote.h"
 #include "stream/device.h"
 
@@ -270,19 +269,6 @@ CcuResult HcommCcuEventGetAddr(CcuEventHandle acqHandle, uint32_t index, uint64_
     return find_address(acqHandle, HCOMM_CCU_RES_TYPE_EVENT, index, va);
 }
 
-/* All of the arena is mapped, whether it has been allocated or not. */
-static bool is_free_in_arena(uint64_t address)
-{
-    const tutti_saved_message saved = tutti_message_save();
-    const tutti_arena *arena;
-    int owner;
-
-    const bool has_arena = tutti_arena_get(&arena) == TUTTI_OK;
-    tutti_message_restore(&saved);
-    return has_arena && address - (uintptr_t)arena->base < arena->bytes &&
-           !tutti_arena_owner((const void *)(uintptr_t)address, &owner);
-}
-
 CcuResult HcommCcuGetMemToken(uint64_t srcVa, uint64_t size, uint64_t *tokenInfo)
 {
     if (!tokenInfo)
@@ -290,8 +276,7 @@ CcuResult HcommCcuGetMemToken(uint64_t srcVa, uint64_t size, uint64_t *tokenInfo
     if (!srcVa || !size)
         return tutti_fail(CCU_E_PARA, "%s is 0; pass the address and size of a buffer",
                           srcVa ? "size" : "srcVa");
-    if (!tutti_process_has(srcVa, size) || is_free_in_arena(srcVa) ||
-        is_free_in_arena(srcVa + size - 1))
+    if (!tutti_process_has(srcVa, size))
         return tutti_fail(CCU_E_RUNTIME,
                           "the %" PRIu64 " bytes at %#" PRIx64
                           " are not all allocated; pass the address and size of a live buffer",

@@ -191,6 +191,15 @@ bool tutti_arena_owner(const void *address, int *owner)
     return block != NULL;
 }
 
+bool tutti_arena_is_vacant(const void *address)
+{
+    lock();
+    const bool is_vacant =
+        (uintptr_t)address - (uintptr_t)arena.base < arena.bytes && !block_around(address);
+    unlock();
+    return is_vacant;
+}
+
 size_t tutti_arena_bytes_in_use(void)
 {
     lock();

@@ -29,6 +29,9 @@ bool tutti_arena_free(void *memory);
 /* False if `address` is not inside a live allocation. */
 bool tutti_arena_owner(const void *address, int *owner);
 
+/* Whether `address` is inside the arena, which is all mapped, but not inside a live allocation. */
+bool tutti_arena_is_vacant(const void *address);
+
 size_t tutti_arena_bytes_in_use(void);
 
 #endif

@@ -26,7 +26,7 @@ typedef TUTTI_ARRAY(span) spans;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for all below, and the physicals */
 static tutti_pool physicals = TUTTI_POOL(physical, "blocks of physical memory", NULL);
 static spans reservations, mappings;
-static atomic_bool was_ever_mapped; /* most programs never need the lock */
+static atomic_bool was_ever_reserved; /* most programs never need the lock */
 
 /* A forked child has an arena of its own. What it inherited stays mapped, but is not its to free.
  */
@@ -136,6 +136,7 @@ tutti_status tutti_virtual_reserve(size_t bytes, void *wanted, void **start)
                                        : reserve_anywhere(reserved.bytes, &reserved.start);
     if (status == TUTTI_OK) {
         reservations.at[reservations.count++] = reserved;
+        was_ever_reserved = true;
         *start = reserved.start;
     }
     return unlock(status);
@@ -268,7 +269,6 @@ static tutti_status map(const span *wanted)
         return tutti_fail_system("map physical memory");
     mappings.at[mappings.count++] = *wanted;
     wanted->memory->mappings++;
-    was_ever_mapped = true;
     return TUTTI_OK;
 }
 
@@ -302,7 +302,7 @@ tutti_status tutti_virtual_unmap(void *start)
 
 bool tutti_virtual_owner(const void *address, int *owner)
 {
-    if (!was_ever_mapped)
+    if (!was_ever_reserved)
         return false;
 
     lock();
@@ -311,4 +311,30 @@ bool tutti_virtual_owner(const void *address, int *owner)
         *owner = mapped->memory->owner;
     (void)unlock(TUTTI_OK);
     return mapped != NULL;
+}
+
+static size_t bytes_in_common(const spans *list, uintptr_t start, uintptr_t end)
+{
+    size_t bytes = 0;
+
+    for (size_t i = 0; i < list->count; i++) {
+        const uintptr_t own = (uintptr_t)list->at[i].start;
+        const uintptr_t from = TUTTI_MAX(start, own), to = TUTTI_MIN(end, own + list->at[i].bytes);
+        bytes += from < to ? to - from : 0;
+    }
+    return bytes;
+}
+
+/* Mappings lie inside reservations, and neither overlap their own kind. */
+bool tutti_virtual_has_gap(const void *start, size_t bytes)
+{
+    const uintptr_t from = (uintptr_t)start, to = from + bytes;
+
+    if (!was_ever_reserved)
+        return false;
+    lock();
+    const bool has_gap =
+        bytes_in_common(&mappings, from, to) < bytes_in_common(&reservations, from, to);
+    (void)unlock(TUTTI_OK);
+    return has_gap;
 }

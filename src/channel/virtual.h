@@ -28,4 +28,7 @@ tutti_status tutti_virtual_unmap(void *start);
 /* As tutti_arena_owner, for an address inside a mapping. */
 bool tutti_virtual_owner(const void *address, int *owner);
 
+/* Whether a range has reserved addresses at which nothing is mapped. Touching one is a fault. */
+bool tutti_virtual_has_gap(const void *start, size_t bytes);
+
 #endif

@@ -138,7 +138,7 @@ void *tutti_remote_map(const tutti_remote *remote, uint64_t address, uint64_t by
 /* The key to this process's memory. It is never 0, and must not be logged. */
 uint64_t tutti_process_token(void);
 
-/* Whether a range is mapped in this process, so that a wild address can be refused. */
+/* Whether a range is live memory of this process, so that a wild address can be refused. */
 bool tutti_process_has(uint64_t address, uint64_t bytes);
 
 #endif

@@ -209,6 +209,46 @@ static void stops_at_end_of_memory(rank *self)
     }
 }
 
+static CcuResult storing_kernel(CcuKernelArg words)
+{
+    const CcuVariableHandle first = variable(1);
+
+    variable(2);
+    return CcuStoreVar(ADDRESS(words), first, 2);
+}
+
+static void expect_no_memory(const rig *r, const char *words)
+{
+    uint64_t token;
+
+    expect_failure(run_once(r, storing_kernel, words), ACL_ERROR_RT_PARAM_INVALID, "no 16 bytes");
+    expect_failure(HcommCcuGetMemToken(ADDRESS(words), 16, &token), CCU_E_RUNTIME, "live");
+}
+
+/* The system counts both as mapped. */
+static void avoids_freed_and_reserved(rank *self)
+{
+    const rig r = open_rig(self);
+    aclrtPhysicalMemProp prop = {.location.type = ACL_MEM_LOCATION_TYPE_DEVICE};
+    aclrtDrvMemHandle physical;
+    void *freed, *reserved;
+
+    must(aclrtMalloc(&freed, KIB, ACL_MEM_MALLOC_HUGE_FIRST));
+    must(run_once(&r, storing_kernel, freed));
+    must(aclrtFree(freed));
+    expect_no_memory(&r, freed);
+
+    must(aclrtReserveMemAddress(&reserved, 4 * MIB, 0, NULL, 0));
+    expect_no_memory(&r, reserved);
+    must(aclrtMallocPhysical(&physical, 2 * MIB, &prop, 0));
+    must(aclrtMapMem(reserved, 2 * MIB, 0, physical, 0));
+    must(run_once(&r, storing_kernel, (char *)reserved + 2 * MIB - 16));
+    expect_no_memory(&r, (char *)reserved + 2 * MIB - 8);
+    must(aclrtUnmapMem(reserved));
+    must(aclrtFreePhysical(physical));
+    must(aclrtReleaseMemAddress(reserved));
+}
+
 static CcuResult token_kernel(CcuKernelArg token)
 {
     variable(*(const uint64_t *)token);
@@ -240,6 +280,8 @@ void test_stuck(void)
     test_job((job){.body = traps, .size = 1}, "a bad address, length or event fails the run");
     test_job((job){.body = stops_at_end_of_memory, .size = 1},
              "so does running off the end of mapped memory");
+    test_job((job){.body = avoids_freed_and_reserved, .size = 1},
+             "or reaching memory that has been freed, or only reserved");
     test_job((job){.body = lists, .size = 1, .setting = {"TUTTI_LOG", "debug"}},
              "TUTTI_LOG=debug lists a kernel, but no token");
 }
