@@ -53,7 +53,8 @@ typedef struct tutti_hchannel {
     struct {
         uint64_t letters, with_news;
     } told, heard;
-    bool awaits_news; /* the latest letter that it sent had some */
+    uint64_t given_up_on; /* the latest letter whose answer it has awaited in vain */
+    bool awaits_news;     /* the latest letter that it sent had some */
     bool has_own_regions;
     TUTTI_ARRAY(tutti_exhibit) shown;
     TUTTI_ARRAY(tutti_view_of_peer) views;
@@ -98,7 +99,8 @@ tutti_status tutti_hchannel_tell(tutti_hchannel *channel, const tutti_showing *s
 tutti_status tutti_hchannel_listen(tutti_hchannel *channel);
 
 /* Blocks until the answer to any letter is there too, or for a second: an end that has no news does
- * not wait when it is acquired, yet its peer may have some. False after that second. */
+ * not wait when it is acquired, yet its peer may have some. False after that second, which it
+ * spends only once for a letter. */
 bool tutti_hchannel_catch_up(tutti_hchannel *channel);
 
 /* Checks a range or a notify of the peer's, and gives the address that the peer knows it by. Both

@@ -143,6 +143,22 @@ static bool is_answered(const tutti_hchannel *channel)
            (channel->awaits_news && channel->heard.with_news >= channel->told.with_news);
 }
 
+/* A peer that is ahead has written for an acquisition that this end has yet to make. Read now, that
+ * letter would replace the exchange info of the present one. */
+static bool expects_letter(const tutti_hchannel *channel)
+{
+    return channel->heard.letters < channel->told.letters ||
+           (channel->awaits_news && channel->heard.with_news < channel->told.with_news);
+}
+
+static bool must_wait(const tutti_hchannel *channel, bool any_answer)
+{
+    if (any_answer)
+        return channel->heard.letters < channel->told.letters &&
+               channel->given_up_on < channel->told.letters;
+    return channel->awaits_news && !is_answered(channel);
+}
+
 /* What came before a failure counts, so that is looked for first. */
 static tutti_status listen_for(tutti_hchannel *channel, bool any_answer)
 {
@@ -151,10 +167,11 @@ static tutti_status listen_for(tutti_hchannel *channel, bool any_answer)
     size_t bytes;
 
     tutti_take_lock(&channel->lock);
-    for (char *letter; status == TUTTI_OK && (letter = tutti_remote_hear(channel->remote, &bytes));
+    for (char *letter; status == TUTTI_OK && expects_letter(channel) &&
+                       (letter = tutti_remote_hear(channel->remote, &bytes));
          free(letter))
         status = read_letter(channel, letter, bytes);
-    if (status != TUTTI_OK || is_answered(channel) || !(any_answer || channel->awaits_news))
+    if (status != TUTTI_OK || !must_wait(channel, any_answer))
         return unlock(channel, status);
     return unlock(channel, has_failed ? tutti_remote_status(channel->remote) : HCCL_E_AGAIN);
 }
@@ -169,9 +186,14 @@ bool tutti_hchannel_catch_up(tutti_hchannel *channel)
     const tutti_time deadline = tutti_deadline(CATCHING_UP);
     tutti_waiter waiter = {0};
 
-    while (listen_for(channel, true) == HCCL_E_AGAIN)
-        if (!tutti_hub_wait(tutti_remote_hub(channel->remote), &waiter, deadline))
-            return false;
+    while (listen_for(channel, true) == HCCL_E_AGAIN) {
+        if (tutti_hub_wait(tutti_remote_hub(channel->remote), &waiter, deadline))
+            continue;
+        tutti_take_lock(&channel->lock);
+        channel->given_up_on = channel->told.letters;
+        tutti_unlock(&channel->lock);
+        return false;
+    }
     return true;
 }
 

@@ -119,6 +119,31 @@ static void add_to_a_channel(rank *self)
     expect(bytes == 0);
 }
 
+/* Rank 1 looks at each round's news when rank 0 has sent those of the next. */
+static void acquire_ahead(rank *self)
+{
+    static const char *const names[] = {"a", "b", "c"};
+    HcclChannelDesc desc = channel_to(!self->id);
+    HcclMemHandle handle;
+    CommMem *regions;
+    uint32_t info, count, bytes;
+    char memory[8], **tags;
+
+    desc.memHandles = &handle;
+    desc.memHandleNum = 1;
+    for (uint32_t round = 0; round < LENGTH(names); round++) {
+        expect_success(HcclCommMemReg(self->comm, names[round],
+                                      &(CommMem){COMM_MEM_TYPE_HOST, memory, 8}, &handle));
+        expect_success(HcclCommAddExchangeInfo(self->comm, &round, sizeof round));
+        const ChannelHandle channel = acquire(self, COMM_ENGINE_CPU, desc);
+        if (self->id == 1)
+            usleep(20000);
+        expect_success(HcclCommGetExchangeInfo(self->comm, !self->id, sizeof info, &info, &bytes));
+        expect_success(HcclChannelGetRemoteMems(self->comm, channel, &count, &regions, &tags));
+        expect(bytes == sizeof info && info == round && count == round + 2);
+    }
+}
+
 static void map_the_buffer(rank *self)
 {
     HcclChannelDesc desc = channel_to(!self->id);
@@ -256,6 +281,7 @@ void test_setup(void)
                        "acquiring again adds memory, notifies and exchange info");
     if (getenv("TUTTI_TEST_CLUSTER"))
         return;
+    test_job((job){acquire_ahead, .size = 2}, "a rank sees nothing of its peer's next acquisition");
     test_job((job){separate_by_tag_and_place, .size = 2},
              "a queue's tag, or ends on host and device, give other channels");
     for (int threads = 0; threads < 2; threads++)
