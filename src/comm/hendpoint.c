@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "net/interface.h"
+#include "remote/hub.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -124,6 +125,7 @@ void tutti_hendpoint_destroy(tutti_hendpoint *endpoint)
     tutti_pool_revoke(&endpoint->pooled, tutti_pool_handle(&endpoint->pooled));
     for (size_t i = 0; i < endpoint->registrations.count; i++)
         tutti_regions_remove(endpoint->exposed, endpoint->registrations.at[i].exhibit->region);
+    tutti_hubs_clear_withdrawn();
     tutti_registrations_free(&endpoint->registrations);
     tutti_hendpoint_release(endpoint);
 }
@@ -191,6 +193,7 @@ tutti_status tutti_hendpoint_unregister(tutti_hendpoint *endpoint, const void *h
         return status;
 
     tutti_regions_remove(endpoint->exposed, exhibit->region);
+    tutti_hubs_clear_withdrawn();
     tutti_registrations_remove(&endpoint->registrations, handle);
     return TUTTI_OK;
 }

@@ -123,6 +123,75 @@ bool tutti_hub_wait(tutti_hub *hub, tutti_waiter *waiter, tutti_time deadline)
     return tutti_wait(waiter, deadline);
 }
 
+/* ---- Withdrawing memory ---- */
+
+static bool is_withdrawn(const tutti_remote *remote, const void *address, uint64_t bytes)
+{
+    return remote && remote->exposed &&
+           !tutti_regions_cover(remote->exposed, (uintptr_t)address, bytes);
+}
+
+static bool replies_from_withdrawn(const tutti_remote *remote, const tutti_errand *errand)
+{
+    return errand->message.kind == TUTTI_SAY_REPLY &&
+           is_withdrawn(remote, errand->payload, errand->message.bytes);
+}
+
+/* An access is checked only when its message comes, and its bytes move later. */
+static bool touches_withdrawn(const tutti_peer *peer)
+{
+    const tutti_message *in = &peer->in.message;
+
+    if (peer->in.bytes >= sizeof *in && in->kind == TUTTI_SAY_WRITE && peer->in.into &&
+        is_withdrawn(tutti_peer_end(peer, in->end), peer->in.into, in->bytes))
+        return true;
+    for (uint64_t n = peer->errands.first; n < peer->errands.end; n++) {
+        const tutti_errand *errand = tutti_fifo_at(&peer->errands, n);
+        if (replies_from_withdrawn(tutti_peer_end(peer, errand->own_end), errand))
+            return true;
+    }
+    return replies_from_withdrawn(peer->out.lender, &peer->out.what);
+}
+
+/* False while it must be asked again. */
+static bool try_to_clear(tutti_hub *hub, bool has_patience)
+{
+    tutti_take_lock(&hub->lock);
+    const tutti_peer *peer = hub->has_stopped ? NULL : hub->peers;
+    while (peer && !touches_withdrawn(peer))
+        peer = peer->next;
+    if (peer && !has_patience)
+        tutti_hub_stop_locked(hub, tutti_fail_quietly(HCCL_E_PARA,
+                                                      "memory was unregistered while a transfer of "
+                                                      "rank %d was stuck in it; make a new channel",
+                                                      peer->rank));
+    tutti_unlock(&hub->lock);
+    return !peer || !has_patience;
+}
+
+static void clear(tutti_hub *hub)
+{
+    tutti_time deadline = tutti_deadline(LINGER_PATIENCE);
+    tutti_waiter waiter = {0};
+
+    for (bool in_time = true; !try_to_clear(hub, in_time);) {
+        if (tutti_hub_advance(hub))
+            tutti_waiter_restart(&waiter, deadline = tutti_deadline(LINGER_PATIENCE));
+        else
+            in_time = tutti_hub_wait(hub, &waiter, deadline);
+    }
+}
+
+void tutti_hubs_clear_withdrawn(void)
+{
+    const tutti_saved_message saved = tutti_message_save();
+
+    for (tutti_hub *hub = tutti_hub_next(NULL); hub; hub = tutti_hub_next(hub))
+        clear(hub);
+    tutti_wake();
+    tutti_message_restore(&saved);
+}
+
 /* ---- Ending ---- */
 
 /* A peer that drains later then need not ask. */

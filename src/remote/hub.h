@@ -41,6 +41,10 @@ bool tutti_hub_wait(tutti_hub *hub, tutti_waiter *waiter, tutti_time deadline);
 /* Blocks until all that was posted can do without this rank, or nothing has moved for a second. */
 void tutti_hub_linger(tutti_hub *hub);
 
+/* For after a region was removed. Blocks until the transfers that had begun in it have ended, and
+ * stops a hub on which nothing of that has moved for a second. */
+void tutti_hubs_clear_withdrawn(void);
+
 /* Fails all its remotes with the thread's latest message, unless it has stopped already.
  * Afterwards it touches no buffer, and neither does a peer. */
 void tutti_hub_stop(tutti_hub *hub, tutti_status status);

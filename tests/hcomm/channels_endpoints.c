@@ -2,6 +2,8 @@
 #include "channels.h"
 
 #include <glob.h>
+#include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { READY, CONNECTING, FAILED, TIMED_OUT };
@@ -136,6 +138,49 @@ static void export_and_import(rank *self)
     expect_success(HcommEndpointDestroy(endpoint));
     free(back);
     free(data);
+}
+
+typedef struct interruption {
+    bool reads, stalls;
+} interruption;
+
+/* Rank 0 takes its memory away once rank 1's transfer has begun. Any later access would crash. */
+static void unregister_in_transfer(rank *self)
+{
+    const interruption *how = self->subject;
+    const size_t bytes = 32 * MIB / shrinkage(); /* more than sockets and slots hold */
+    char *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EndpointHandle endpoint = make_endpoint(loopback());
+    HcommMemHandle handle = expose(endpoint, data, bytes);
+    HcommChannelDesc desc = describe(self->id, (uint16_t)servers(self, port_of(endpoint)), NULL);
+    const int process = (int)servers(self, (uint64_t)getpid());
+    uint64_t addresses[MOST_RANKS];
+
+    desc.exchangeAllMems = true;
+    const ChannelHandle c = create(endpoint, COMM_ENGINE_CPU, desc);
+    expect(await_status(c) == READY);
+    *data = (char)(self->id != how->reads);
+    exchange(self, (uintptr_t)data, addresses);
+    if (self->id == 1)
+        expect_success(how->reads ? HcommReadNbi(c, data, (void *)addresses[0], bytes)
+                                  : HcommWriteNbi(c, (void *)addresses[0], data, bytes));
+    while (self->id == how->reads && !*(volatile char *)data)
+        sched_yield();
+    if (how->stalls)
+        freeze_rank_1(self);
+    else
+        meet();
+
+    if (self->id == 0) {
+        expect_success(HcommMemUnreg(endpoint, handle));
+        expect(munmap(data, bytes) == 0);
+        thaw(process);
+    } else {
+        expect(HcommChannelFence(c) == HCCL_SUCCESS || how->stalls);
+    }
+    meet();
+    expect_success(HcommChannelDestroy(&c, 1));
+    expect_success(HcommEndpointDestroy(endpoint));
 }
 
 static void pair_by_name_and_order(rank *self)
@@ -341,6 +386,14 @@ void test_endpoints(void)
 {
     test_on_transports((job){export_and_import, 2, .bare = true},
                        "endpoints reach imported memory, until it is unregistered");
+    test_on_processes((job){unregister_in_transfer, 2, .bare = true, .subject = &(interruption){0}},
+                      "unregistering lets a write end that has begun");
+    test_on_processes(
+        (job){unregister_in_transfer, 2, .bare = true, .subject = &(interruption){.reads = true}},
+        "unregistering lets a read end that has begun");
+    test_on_processes(
+        (job){unregister_in_transfer, 2, .bare = true, .subject = &(interruption){true, true}},
+        "unregistering cuts off a read that is stuck");
     test_on_transports((job){pair_by_name_and_order, 2, .bare = true},
                        "endpoints pair their channels by name and order");
     test_on_transports((job){dial_early, 1, .bare = true}, "a client may come before its server");
