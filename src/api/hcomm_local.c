@@ -2,6 +2,7 @@
 #include "api/hccl_check.h"
 #include "hcomm/hthread.h"
 #include "hcomm/local.h"
+#include "hcomm/memory.h"
 #include "hcomm/task_cache.h"
 
 #include <hcomm/hcomm_primitives_expt.h>
@@ -10,10 +11,16 @@
 
 /* ---- Copying and reducing ---- */
 
+static tutti_status check_buffer(const char *name, const void *buffer, size_t bytes)
+{
+    const tutti_status status = tutti_check_buffer(name, buffer, bytes);
+    return status == TUTTI_OK && bytes ? tutti_check_mapped(name, buffer) : status;
+}
+
 static tutti_status check_buffers(const void *dst, const void *src, size_t bytes)
 {
-    const tutti_status status = tutti_check_buffer("dst", dst, bytes);
-    return status == TUTTI_OK ? tutti_check_buffer("src", src, bytes) : status;
+    const tutti_status status = check_buffer("dst", dst, bytes);
+    return status == TUTTI_OK ? check_buffer("src", src, bytes) : status;
 }
 
 int32_t HcommLocalCopyOnThread(ThreadHandle thread, void *dst, const void *src, uint64_t len)

@@ -115,6 +115,8 @@ static tutti_status translate(tutti_hchannel *channel, const order *o, tutti_req
         status = tutti_check_buffer("dst", o->dst, request->bytes);
     if (status == TUTTI_OK)
         status = tutti_check_buffer("src", o->src, request->bytes);
+    if (status == TUTTI_OK && request->bytes)
+        status = tutti_check_mapped(reads ? "dst" : "src", request->local);
     if (status == TUTTI_OK && o->notifies)
         status = tutti_hchannel_check_peer_notify(channel, o->index);
     if (status == TUTTI_OK && request->bytes)

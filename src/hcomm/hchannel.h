@@ -26,7 +26,6 @@ typedef struct tutti_hchannel_spec {
 typedef struct tutti_view_of_peer {
     tutti_region region;
     uint64_t seen_at; /* the address that the program uses for its start */
-    bool is_mapped;
     CommMemType type;
     char *tag;
 } tutti_view_of_peer;

@@ -7,9 +7,6 @@
 
 #define CATCHING_UP TUTTI_SECOND
 
-/* Marks what is not mapped on a channel that maps, so that it is never taken for what is. */
-#define UNMAPPED (UINT64_C(1) << 54)
-
 /* The exhibits and the note follow. */
 typedef struct heading {
     uint32_t notifies, count, note_bytes, has_news;
@@ -91,14 +88,13 @@ static tutti_status add_view(tutti_hchannel *channel, const void *data)
     const tutti_region region = exhibit.region;
     const void *mapped =
         channel->spec.maps ? tutti_remote_map(channel->remote, region.address, region.bytes) : NULL;
-    const bool is_among_mapped = channel->views.count && channel->views.at[0].is_mapped;
-    const uint64_t unmapped = is_among_mapped ? region.address | UNMAPPED : region.address;
+    const uint64_t unmapped = region.address | (channel->spec.maps ? TUTTI_UNMAPPED : 0);
     char *tag =
         tutti_array_reserve(&channel->views, channel->views.count + 1) ? strdup(exhibit.tag) : NULL;
     if (!tag)
         return tutti_fail_memory("the list of a peer's memory");
-    channel->views.at[channel->views.count++] = (tutti_view_of_peer){
-        region, mapped ? (uintptr_t)mapped : unmapped, mapped != NULL, exhibit.type, tag};
+    channel->views.at[channel->views.count++] =
+        (tutti_view_of_peer){region, mapped ? (uintptr_t)mapped : unmapped, exhibit.type, tag};
     return TUTTI_OK;
 }
 

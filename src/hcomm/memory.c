@@ -43,6 +43,16 @@ tutti_status tutti_exhibit_read(const void *data, size_t bytes, tutti_exhibit *e
                       bytes);
 }
 
+tutti_status tutti_check_mapped(const char *name, const void *address)
+{
+    if (!((uintptr_t)address & TUTTI_UNMAPPED))
+        return TUTTI_OK;
+    return tutti_fail(HCCL_E_PARA,
+                      "%s is memory of a peer that this process cannot map; reach it as dst of "
+                      "HcommWriteOnThread or src of HcommReadOnThread",
+                      name);
+}
+
 tutti_status tutti_registrations_add(tutti_registrations *list, const tutti_exhibit *exhibit,
                                      void **handle)
 {

@@ -39,4 +39,11 @@ bool tutti_registrations_have_tag(const tutti_registrations *list, const char *t
 void tutti_registrations_remove(tutti_registrations *list, const void *handle);
 void tutti_registrations_free(tutti_registrations *list);
 
+/* Marks a peer's address that the protocol would let the program dereference, but that is not
+ * mapped. No memory of this process has the bit. */
+#define TUTTI_UNMAPPED (UINT64_C(1) << 54)
+
+/* Refuses such an address where one of this process is needed. */
+tutti_status tutti_check_mapped(const char *name, const void *address);
+
 #endif

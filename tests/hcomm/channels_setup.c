@@ -170,6 +170,36 @@ static void map_the_buffer(rank *self)
     expect(again == own && is_zero(own, bytes));
 }
 
+/* A program for HCCS may copy locally from any address of its peer's. */
+static void copy_what_is_not_mapped(rank *self)
+{
+    HcclChannelDesc desc = channel_to(!self->id);
+    static char own[KIB];
+    char got[KIB], **tags;
+    HcclMemHandle handle;
+    ThreadHandle t;
+    CommMem *regions;
+    uint32_t count;
+
+    fill(own, KIB, self->id);
+    expect_success(
+        HcclCommMemReg(self->comm, "own", &(CommMem){COMM_MEM_TYPE_HOST, own, KIB}, &handle));
+    desc.channelProtocol = COMM_PROTOCOL_HCCS;
+    desc.memHandles = &handle;
+    desc.memHandleNum = 1;
+    const ChannelHandle c = acquire(self, COMM_ENGINE_CPU, desc);
+    expect_success(HcclChannelGetRemoteMems(self->comm, c, &count, &regions, &tags));
+    expect_success(HcclThreadAcquire(self->comm, COMM_ENGINE_CPU_TS, 1, 0, &t));
+
+    void *peers = regions[1].addr;
+    expect_failure(HcommLocalCopyOnThread(t, got, peers, KIB), HCCL_E_PARA, "cannot map");
+    expect_failure(HcommLocalReduceOnThread(t, peers, got, KIB, 0, 0), HCCL_E_PARA, "cannot map");
+    expect_failure(HcommWriteOnThread(0, c, peers, peers, KIB), HCCL_E_PARA, "cannot map");
+    expect_success(HcommReadOnThread(0, c, got, peers, KIB));
+    expect(is_filled(got, KIB, !self->id));
+    meet();
+}
+
 static void refuse_descriptors(rank *self)
 {
     const HcclChannelDesc good = channel_to(!self->id);
@@ -279,6 +309,8 @@ void test_setup(void)
     test_on_transports((job){reuse, .size = 2}, "channels are reused, pair up in order, and end");
     test_on_transports((job){add_to_a_channel, .size = 2},
                        "acquiring again adds memory, notifies and exchange info");
+    test_on_processes((job){copy_what_is_not_mapped, .size = 2},
+                      "a local copy refuses a peer's memory that is not mapped");
     if (getenv("TUTTI_TEST_CLUSTER"))
         return;
     test_job((job){acquire_ahead, .size = 2}, "a rank sees nothing of its peer's next acquisition");
