@@ -1,6 +1,7 @@
 /* Launching a program's own AICPU kernel. */
 #include "api/hccl_check.h"
 #include "api/hccl_group.h"
+#include "api/hcomm_tenancy.h"
 #include "base/module.h"
 #include "hcomm/hthread.h"
 #include "hcomm/launch.h"
@@ -111,6 +112,7 @@ HcclResult HcclAicpuKernelLaunch(HcclComm comm, const HcclOpDesc *opInfo,
                               .thread = thread.handle,
                               .other_thread = thread.handle,
                               .comm = comm,
+                              .clean_up = tutti_tenancy_give_up,
                               .engine = target.comm->engine,
                               .device = target.comm->device,
                               .timeout = timeout_of(kernelLaunchCfg, target.comm)};

@@ -1,4 +1,6 @@
 /* The exclusive use of a communicator, among the threads that ask for it. */
+#include "api/hcomm_tenancy.h"
+
 #include "api/hccl_check.h"
 #include "base/wait.h"
 #include "hcomm/launch.h"
@@ -111,4 +113,17 @@ int32_t HcommReleaseComm(const char *commId)
     tutti_comm_unlock(comm);
     tutti_wake();
     return status;
+}
+
+void tutti_tenancy_give_up(HcclComm handle)
+{
+    tutti_comm *comm = tutti_comm_try_lock(handle);
+    if (!comm)
+        return;
+
+    tenancy *t = tutti_resources_find(&comm->resources, &kind);
+    if (t && t->tenant == gettid())
+        t->tenant = 0;
+    tutti_comm_unlock(comm);
+    tutti_wake();
 }

@@ -95,6 +95,8 @@ static void carry_out(tutti_launch *launch)
     tutti_reset_timeouts();
     tutti_report_quietly("%s", "");
     note(launch, call_kernel(launch));
+    if (launch->failure.status != TUTTI_OK)
+        launch->spec.clean_up(launch->spec.comm);
     tutti_task_cache_spoil();
     note(launch, tutti_batch_close());
     for (size_t i = 0; i < TUTTI_COUNT(threads) && launch->failure.status == TUTTI_OK; i++)

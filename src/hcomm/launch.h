@@ -22,6 +22,7 @@ typedef struct tutti_launch_spec {
     /* Both have streams of their own. The kernel is given the first, and has it to itself. */
     ThreadHandle thread, other_thread;
     HcclComm comm;
+    void (*clean_up)(HcclComm comm); /* on the kernel's own thread, if it returns a failure */
     tutti_engine *engine;
     int device;
     tutti_time timeout;

@@ -30,4 +30,5 @@ lib_libcore_la_SOURCES += \
 	src/api/hccl_kernel.c \
 	src/api/hcomm_local.c \
 	src/api/hcomm_tenancy.c \
+	src/api/hcomm_tenancy.h \
 	src/api/hcomm_thread.c

@@ -141,6 +141,21 @@ static void failures(rank *self)
     expect(value == 2);
 }
 
+/* The kernel returns at its first error, as most do. */
+static void fail_with_the_communicator(rank *self)
+{
+    char name[COMM_NAME_MAX_LENGTH];
+    script s = {.awaited_id = UINT32_MAX, .acquired = name};
+    launch l = prepare(self, &s);
+
+    expect_success(HcclGetCommName(self->comm, name));
+    l.stream = NULL;
+    l.config.timeOut = 20;
+    expect_failure(issue(self, &l), HCCL_E_PARA, "aclrtGetNotifyId");
+    s.awaited_id = 0;
+    expect_success(issue(self, &l));
+}
+
 static void aborted(rank *self)
 {
     aclrtNotify begun, never;
@@ -202,6 +217,8 @@ void test_kernels(void)
     test_job((job){after_pauses, .size = 1}, "a kernel runs once, however long after the last");
     test_job((job){long_arguments, .size = 1}, "a kernel outside a group takes long arguments");
     test_job((job){failures, .size = 1}, "a kernel that fails or is late leaves its thread usable");
+    test_job((job){fail_with_the_communicator, .size = 1},
+             "a kernel that fails releases the communicator that it had acquired");
     test_job((job){aborted, .size = 1}, "an abort ends the wait for a kernel");
     test_job((job){bad_launches, .size = 1}, "bad launches are refused");
 }
