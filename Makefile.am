@@ -1,6 +1,8 @@
 # The one Makefile. Each folder's local.mk appends to the lists that start here.
 ACLOCAL_AMFLAGS = -I m4
 
+# The only one of Autoconf's definitions that is used. Each further argument slows Libtool.
+DEFS = -DPACKAGE_VERSION=\"$(PACKAGE_VERSION)\"
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src $(SODIUM_CFLAGS) $(JANSSON_CFLAGS)
 AM_CFLAGS = $(TUTTI_CFLAGS)
 AM_LDFLAGS = -pthread

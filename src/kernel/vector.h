@@ -12,8 +12,13 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "lanes are numbered from the low end");
 
-/* For code that must melt into its caller, where most of its arguments are constants. */
+/* For code that must melt into its caller, where most of its arguments are constants. Builds for
+ * debugging gain nothing by that, and would take ten times as long to compile. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 #define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
 #define UNROLLED _Pragma("GCC unroll 4")
 
 #define VECTOR __attribute__((vector_size(VECTOR_BYTES)))

@@ -10,19 +10,20 @@ run_program() {
 
 suite='shapes types sequences uneven transfers groups subcomms strict streams'
 
-# run_suite CLUSTER WORDS: a slow build may set SUITE_SHRINK, which is for these runs alone.
+# run_suite CLUSTER WORDS [SHRINK]: each run tries the next share of the executors.
+# SUITE_SHRINK overrides SHRINK, for these runs alone; with 1 they are all in full.
 run_suite() {
-    export TUTTI_TEST_SHRINK="${SUITE_SHRINK:-1}"
+    export TUTTI_TEST_SHRINK="${SUITE_SHRINK:-${3:-1}}" TUTTI_TEST_SHARE=$((TUTTI_TEST_SHARE + 1))
     for program in $suite; do
         run_program "hccl/$program" "$1" "$2"
     done
 }
 
-# run_topologies WORDS
+# run_topologies WORDS SHRINK
 run_topologies() {
     export TUTTI_TEST_RANKS=8
-    run_suite "shm,tcp aabb" "on 2 hosts of 2 ranks, $1"
-    run_suite "shm,tcp aaabbc" "on hosts of 3, 2 and 1 ranks, $1"
-    run_suite "shm,tcp ab" "on 2 interleaved hosts, $1"
-    run_suite "shm,tcp aabbccdd xxxxyyyy" "on 2 pods of 2 hosts, $1"
+    run_suite "shm,tcp aabb" "on 2 hosts of 2 ranks, $1" "$2"
+    run_suite "shm,tcp aaabbc" "on hosts of 3, 2 and 1 ranks, $1" "$2"
+    run_suite "shm,tcp ab" "on 2 interleaved hosts, $1" "$2"
+    run_suite "shm,tcp aabbccdd xxxxyyyy" "on 2 pods of 2 hosts, $1" "$2"
 }

@@ -41,9 +41,11 @@ static bool share_algorithm(const executor *a, const executor *b)
 /* Each operator keeps its first. */
 static bool is_left_out(const char *name, uint64_t line)
 {
+    const char *share = getenv("TUTTI_TEST_SHARE");
     const executor *first = NULL;
 
-    return mix(1, line) % shrinkage() != 0 && next_executor(operation_in(name), &first);
+    return (mix(1, line) + strtoul(share ? share : "0", NULL, 10)) % shrinkage() != 0 &&
+           next_executor(operation_in(name), &first);
 }
 
 void load_executors(void)

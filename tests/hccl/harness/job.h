@@ -12,6 +12,7 @@
  *   TUTTI_TEST_RANKS=N     leaves out the jobs of more ranks
  *   TUTTI_TEST_SHRINK=N    for slow machines: long calls are N times shorter, and only one executor
  *                          in N is tried
+ *   TUTTI_TEST_SHARE=K     which one in N: the shares 0 to N-1 try them all between them
  *   TUTTI_TEST_NETWORKS=DIR
  *                          host b is then the network namespace DIR/b, with an interface "wire"
  */
