@@ -1,5 +1,5 @@
 #!/bin/sh
-# guest.sh alone|mixed - what soft_roce.test runs in each of its machines.
+# guest.sh first|second - what soft_roce.test runs in each of its machines.
 # shellcheck source=tests/tap.sh
 . "${top_srcdir:?}/tests/tap.sh"
 # shellcheck source=tests/clusters/suite.sh
@@ -18,29 +18,30 @@ run_unprivileged() {
     tap_is "$status" 0 "tests/verbs/$1 succeeds"
 }
 
-# run_briefly CLUSTER WORDS: jobs of up to 4 ranks, and subcomms, which has only larger ones.
-run_briefly() {
-    export TUTTI_TEST_SHRINK=32 TUTTI_TEST_RANKS=4
-    for program in $suite departures; do
-        [ "$program" = subcomms ] || run_program "hccl/$program" "$1" "$2"
+# over_verbs PROGRAM...: naming hosts leaves out the ranks that are threads.
+over_verbs() {
+    for program; do
+        run_program "$program" "verbs ab" "over verbs"
     done
-    TUTTI_TEST_RANKS=6
-    prlimit --pid $$ --memlock=$((8 << 20)): # as most users have it
-    run_program hccl/subcomms "$1" "$2"
-    prlimit --pid $$ --memlock=unlimited:
-    unset TUTTI_TEST_SHRINK TUTTI_TEST_RANKS
 }
 
+# The two machines share the operators' suite, so that they take about as long.
+export TUTTI_TEST_SHRINK=32 TUTTI_TEST_RANKS=4
 case $1 in
-alone)
-    run_briefly "verbs ab" "over verbs" # naming hosts leaves out the ranks that are threads
-    export TUTTI_TEST_SHRINK=32
-    run_program hcomm/channels "verbs ab" "over verbs"
-    export TUTTI_TEST_ONLY="every transfer"
-    run_program ccu/kernels "verbs ab" "over verbs"
+first)
+    over_verbs hccl/shapes hccl/types hccl/uneven hccl/strict hccl/departures
+    TUTTI_TEST_RANKS=6                        # as all jobs of subcomms have
+    prlimit --pid $$ --memlock=$((8 << 20)): # as most users have it
+    over_verbs hccl/subcomms
     ;;
-mixed)
-    run_briefly "shm,verbs aab" "over shm and verbs"
+second)
+    over_verbs hccl/sequences hccl/transfers hccl/groups hccl/streams hcomm/channels
+    for program in sequences transfers departures; do
+        run_program "hccl/$program" "shm,verbs aab" "over shm and verbs"
+    done
+    export TUTTI_TEST_ONLY="every transfer"
+    over_verbs ccu/kernels
+    unset TUTTI_TEST_SHRINK TUTTI_TEST_RANKS TUTTI_TEST_ONLY
     run_unprivileged wire
     run_unprivileged links # last, as it cuts the cable
     ;;
