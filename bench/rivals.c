@@ -11,7 +11,7 @@
 
 enum { DEFAULT_RANKS = 2, MIN_ROUNDS = 5 };
 
-rival_options rivals_parse_options(int argc, char **argv, const char *usage, size_t least_bytes)
+static rival_options parse_options(int argc, char **argv, const char *usage, size_t least_bytes)
 {
     static const struct option known[] = {
         {"ranks", required_argument, NULL, 'n'}, {"maxbytes", required_argument, NULL, 'e'},
@@ -45,6 +45,18 @@ rival_options rivals_parse_options(int argc, char **argv, const char *usage, siz
         errx(CLI_EXIT_USAGE, "-e leaves out every size; give at least %s",
              cli_format_size(least_bytes).text);
     return o;
+}
+
+int rivals_main(int argc, char **argv, const char *usage, size_t least_bytes,
+                void (*run_rank)(const rival_options *))
+{
+    setvbuf(stderr, NULL, _IOLBF, 0); /* keeps the lines of different ranks apart */
+    const rival_options o = parse_options(argc, argv, usage, least_bytes);
+
+    if (!cli_is_rank())
+        return cli_launch_self(o.ranks, CLI_BIND_CORES, argc - 1, argv + 1);
+    run_rank(&o);
+    return EXIT_SUCCESS;
 }
 
 rival rival_join(cli_member *job, int id, HcclCommConfig config)

@@ -28,7 +28,9 @@ typedef struct rival {
     const char *executor;
 } rival;
 
-rival_options rivals_parse_options(int argc, char **argv, const char *usage, size_t least_bytes);
+/* Reads the options, and starts the ranks, each of which calls `run_rank`. */
+int rivals_main(int argc, char **argv, const char *usage, size_t least_bytes,
+                void (*run_rank)(const rival_options *));
 
 /* A communicator of all ranks. Each rival has its own `id`. */
 rival rival_join(cli_member *job, int id, HcclCommConfig config);

@@ -73,11 +73,5 @@ static void run_rank(const rival_options *o)
 
 int main(int argc, char **argv)
 {
-    setvbuf(stderr, NULL, _IOLBF, 0); /* keeps the lines of different ranks apart */
-    const rival_options o = rivals_parse_options(argc, argv, usage, sizes[0]);
-
-    if (!cli_is_rank())
-        return cli_launch_self(o.ranks, CLI_BIND_CORES, argc - 1, argv + 1);
-    run_rank(&o);
-    return EXIT_SUCCESS;
+    return rivals_main(argc, argv, usage, sizes[0], run_rank);
 }
