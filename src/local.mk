@@ -13,6 +13,7 @@ lib_libcore_la_SOURCES += \
 	%D%/base/log.c %D%/base/log.h \
 	%D%/base/module.c %D%/base/module.h \
 	%D%/base/number.h \
+	%D%/base/pedantic.c %D%/base/pedantic.h \
 	%D%/base/pool.c %D%/base/pool.h \
 	%D%/base/settings.c %D%/base/settings.h \
 	%D%/base/thread.c %D%/base/thread.h \

@@ -202,6 +202,8 @@ static const tutti_setting table[] = {
     {"TUTTI_DEVICES", "8", "number of devices that a process sees", parse_count, FIELD(devices),
      NULL},
     {"TUTTI_SOC_NAME", "Tutti", "what aclrtGetSocName returns", parse_text, FIELD(soc_name), NULL},
+    {"TUTTI_PEDANTIC", "0", "1 refuses what an NPU would refuse", parse_choice, FIELD(is_pedantic),
+     bit_names},
     {"HCCL_ALGO", "", "algorithms to force, as in ring or level1:NHR", parse_text, FIELD(algorithm),
      NULL},
     {"TUTTI_TUNING", "", "tuning table, as `tutti tune` writes it; all ranks use rank 0's",

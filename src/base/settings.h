@@ -37,6 +37,7 @@ typedef struct tutti_settings {
     int mode;        /* a tutti_mode */
     int determinism; /* numbered as in HcclCommConfig, or unset */
     int devices;
+    int is_pedantic;
     const char *isa;
     int log_level; /* a tutti_log_level */
     const char *plugin_path, *trace_folder;
