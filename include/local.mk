@@ -1,7 +1,7 @@
 # Headers go below $(includedir)/tutti, so that hccl/, hcomm/ and acl/ shadow no real CANN.
 hcclincludedir = $(pkgincludedir)/hccl
 hcclinclude_HEADERS = %D%/hccl/hccl.h %D%/hccl/hccl_comm.h %D%/hccl/hccl_rank_graph.h \
-	%D%/hccl/hccl_types.h
+	%D%/hccl/hccl_sym_win.h %D%/hccl/hccl_types.h
 
 hcommincludedir = $(pkgincludedir)/hcomm
 hcomminclude_HEADERS = %D%/hcomm/hcomm_res_defs.h

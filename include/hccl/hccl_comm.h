@@ -6,6 +6,8 @@
 #define HCCL_COMM_H_
 
 #include <acl/acl.h>
+#include <hccl/hccl_launch.h>
+#include <hccl/hccl_res.h>
 #include <hccl/hccl_types.h>
 
 #include <arpa/inet.h> /* programs written for CANN count on getting it from here */
@@ -14,6 +16,26 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* HcclCommConfig numbers the modes differently. */
+typedef enum {
+    HCCL_OP_EXPANSION_MODE_INVALID = -1,
+    HCCL_OP_EXPANSION_MODE_AI_CPU = 0,
+    HCCL_OP_EXPANSION_MODE_AIV = 1,
+    HCCL_OP_EXPANSION_MODE_HOST = 2,
+    HCCL_OP_EXPANSION_MODE_HOST_TS = 3,
+    HCCL_OP_EXPANSION_MODE_CCU_MS = 4,
+    HCCL_OP_EXPANSION_MODE_CCU_SCHED = 5,
+    HCCL_OP_EXPANSION_AIV_ONLY = 6
+} HcclOpExpansionMode;
+
+typedef HcclOpExpansionMode HcclConfigTypeOpExpansionMode;
+
+typedef enum {
+    HCCL_CONFIG_TYPE_INVALID = -1,
+    HCCL_CONFIG_TYPE_OP_EXPANSION_MODE = 0,
+    HCCL_CONFIG_TYPE_HCCL_ALGO = 1
+} HcclConfigType;
 
 /* Leaves every option unset. */
 static inline void HcclCommConfigInit(HcclCommConfig *config)
@@ -71,6 +93,18 @@ HcclResult HcclGetRankId(HcclComm comm, uint32_t *rank);
 /* commName has room for COMM_NAME_MAX_LENGTH bytes. */
 HcclResult HcclGetCommName(HcclComm comm, char *commName);
 
+/* Looks on the thread's device, or on all if it has set none. An unknown name is HCCL_E_PARA. */
+HcclResult HcclCommGetHandleWithName(const char *commName, HcclComm *comm);
+
+/* Stores one of these in the infoLen bytes at `info`:
+ * - an HcclOpExpansionMode, which must fill them. It is HOST if no mode was set;
+ * - the algConfig in force, padded with zeros. That needs HCCL_COMM_ALGO_MAX_LENGTH at least. */
+HcclResult HcclConfigGetInfo(HcclComm comm, HcclConfigType cfgType, uint32_t infoLen, void *info);
+
+/* Checks its arguments and changes nothing, as no rank has a backup NIC. */
+HcclResult HcclCommWorkingDevNicSet(HcclComm comm, uint32_t *ranks, bool *useBackup,
+                                    uint32_t nRanks);
+
 /* Stores the failure that has stopped the communicator, or HCCL_SUCCESS. */
 HcclResult HcclGetCommAsyncError(HcclComm comm, HcclResult *asyncError);
 
@@ -107,6 +141,37 @@ const char *HcclGetErrorString(HcclResult code);
 
 /* Every HcclCommConfigCapability below the result is understood. */
 uint32_t HcclGetCommConfigCapability(void);
+
+/* ---- Zero-copy ranges. They belong to the process, and no call waits for a peer. ----
+ *
+ * Peers on the host can read all that aclrtMapMem has mapped in place, active or not. Sizes are in
+ * bytes; `alignment`, `offset` and `flags` must be 0. */
+
+/* The range lies in one of aclrtReserveMemAddress, and overlaps no other. It lasts until it is
+ * unset, which needs all of it inactive, or until `comm` is destroyed. */
+HcclResult HcclCommSetMemoryRange(HcclComm comm, void *baseVirPtr, size_t size, size_t alignment,
+                                  uint64_t flags);
+HcclResult HcclCommUnsetMemoryRange(HcclComm comm, void *baseVirPtr);
+
+/* `handle` must be mapped at these bytes, which lie in a range and overlap no active ones. */
+HcclResult HcclCommActivateCommMemory(HcclComm comm, void *virPtr, size_t size, size_t offset,
+                                      aclrtDrvMemHandle handle, uint64_t flags);
+HcclResult HcclCommDeactivateCommMemory(HcclComm comm, void *virPtr);
+
+/* ---- Symmetric windows. <hccl/hccl_sym_win.h> gives pointers into the peers'. ---- */
+
+/* A collective call that waits for all ranks, outside a group. All pass the same size, in bytes,
+ * and a flag of 1. The window lasts until it is deregistered, or `comm` is destroyed. */
+HcclResult HcclCommSymWinRegister(HcclComm comm, void *addr, uint64_t size,
+                                  HcclCommSymWindow *winHandle, uint32_t flag);
+
+/* Waits for no peer, and frees none of the program's memory. */
+HcclResult HcclCommSymWinDeregister(HcclCommSymWindow winHandle);
+
+/* Finds a window that holds the `size` bytes at `ptr`, and where in it they start. If there is
+ * none, the handle is NULL and the result HCCL_E_NOT_FOUND. */
+HcclResult HcclCommSymWinGet(HcclComm comm, void *ptr, size_t size, HcclCommSymWindow *winHandle,
+                             size_t *offset);
 
 #ifdef __cplusplus
 }

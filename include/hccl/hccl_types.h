@@ -8,6 +8,7 @@
 
 typedef void *HcclComm;
 typedef void *HcclConn;
+typedef void *HcclCommSymWindow;
 
 typedef enum {
     HCCL_SUCCESS = 0,
@@ -149,9 +150,9 @@ typedef struct HcclCommConfigDef {
     uint32_t hcclDeterministic;              /* 0 or 1: repeatable; 2: strict */
     char hcclCommName[COMM_NAME_MAX_LENGTH]; /* generated if empty */
     char hcclUdi[UDI_MAX_LENGTH];
-    uint32_t hcclOpExpansionMode; /* 0: the cheapest engine; 1: HOST; 3 or 4: AIV */
-    uint32_t hcclRdmaTrafficClass;
-    uint32_t hcclRdmaServiceLevel;
+    uint32_t hcclOpExpansionMode;  /* 0: unset; 1: HOST; 2: AICPU; 3, 4: AIV; 5, 6: CCU MS, SCHED */
+    uint32_t hcclRdmaTrafficClass; /* as HCCL_RDMA_TC */
+    uint32_t hcclRdmaServiceLevel; /* as HCCL_RDMA_SL */
     uint32_t hcclWorldRankID;
     uint64_t hcclJobID;
     uint8_t aclGraphZeroCopyEnable;

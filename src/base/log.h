@@ -32,6 +32,18 @@ const tutti_speaker *tutti_log_speak_as(const tutti_speaker *next);
 void tutti_log(tutti_log_level level, const char *format, ...) TUTTI_PRINTF(2);
 void tutti_log_info(const char *format, ...) TUTTI_PRINTF(1); /* for plugins */
 
+/* What HCCL_DEBUG_CONFIG and HCCL_ENTRY_LOG_ENABLE ask for, at any level but `off`. */
+typedef enum tutti_log_topic {
+    TUTTI_TOPIC_ALG = 1,
+    TUTTI_TOPIC_TASK = 2,
+    TUTTI_TOPIC_RESOURCE = 4,
+    TUTTI_TOPIC_ENTRY = 8
+} tutti_log_topic;
+
+void tutti_log_set_topics(int topics);
+bool tutti_log_wants(int topics); /* any of them */
+void tutti_log_about(tutti_log_topic topic, const char *format, ...) TUTTI_PRINTF(2);
+
 /* Whether these are the words of the latest error that any thread has written. */
 bool tutti_log_has_shown(const char *error);
 

@@ -24,6 +24,9 @@ extern const char *const tutti_mode_names[];
 /* The values of HCCL_DETERMINISTIC. Results are repeatable whatever it is. */
 enum { TUTTI_DETERMINISM_UNSET = -1, TUTTI_DETERMINISM_STRICT = 2 };
 
+/* What HCCL_DFS_CONFIG can turn off. */
+enum { TUTTI_DETECTOR_HEARTBEAT = 1, TUTTI_DETECTOR_STUCK = 2 };
+
 /* The values of HCCL_SOCKET_FAMILY, in the order of tutti_socket_family_names. */
 enum { TUTTI_SOCKET_ANY, TUTTI_SOCKET_IPV4, TUTTI_SOCKET_IPV6 };
 
@@ -40,6 +43,8 @@ typedef struct tutti_settings {
     int is_pedantic;
     const char *isa;
     int log_level; /* a tutti_log_level */
+    int logs_entries, log_topics;
+    int disabled_detectors; /* TUTTI_DETECTOR_ bits */
     const char *plugin_path, *trace_folder;
     const char *tuning_file, *tuner_plugin, *tuner_config_file;
     const char *soc_name;
@@ -71,7 +76,7 @@ typedef struct tutti_setting {
 /* Ended by an entry with no name. */
 const tutti_setting *tutti_settings_table(void);
 
-/* Reads the environment as it is now, and applies the log level. An empty variable counts as
+/* Reads the environment as it is now, and applies those of the log. An empty variable counts as
  * unset, and a malformed one is HCCL_E_PARA. */
 tutti_status tutti_settings_read(tutti_settings *settings);
 

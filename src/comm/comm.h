@@ -28,6 +28,8 @@ typedef struct tutti_comm {
     uint64_t id;
     tutti_ancestor ancestor; /* itself, unless it was split off */
     atomic_bool is_strict;
+    bool is_scrutinized; /* its calls are checked pedantically or logged, repeated ones too */
+    bool is_aiv_only;    /* as its config says */
     tutti_engine *engine;
     tutti_watch *watch; /* NULL while it is suspended */
     tutti_patience patience;

@@ -18,6 +18,7 @@ typedef struct tutti_options {
     const char *algorithm_origin; /* for messages */
     int buffer_mib, determinism;
     tutti_mode mode;
+    bool is_aiv_only;
     tutti_time exec_timeout;
     tutti_patience patience;
     tutti_rdma_options rdma;
