@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 
 AC_CANONICAL_HOST
 AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Tutti runs on Linux only])])
+AM_CONDITIONAL([NATIVE], [test "$cross_compiling" != yes])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_PROG_CC

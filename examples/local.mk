@@ -13,6 +13,10 @@ examples_hcomm_allgather_LDADD = lib/libtutti.la
 # These need C++ or MPI. tests/cli/install.test builds and runs them as a user would.
 EXTRA_DIST += %D%/sharded.cpp %D%/with_mpi.c
 
+# A program for CANN, with a Makefile of its own. tests/cli/cann.test builds and runs it.
+EXTRA_DIST += %D%/cann/Makefile %D%/cann/step.h %D%/cann/step.cpp %D%/cann/threads.cpp \
+	%D%/cann/processes.cpp
+
 # tests/tuning/plugins.test builds and runs it.
 EXTRA_DIST += %D%/tuner/rings.c
 

@@ -41,6 +41,10 @@ static const char usage[] =
     "round a ring, and BatchSendRecv from all to all. A Barrier is wrong if a rank leaves it\n"
     "before the last has come. An operator may be written in any case, or as in all_reduce.\n";
 
+static const char examples[] = "Examples:\n"
+                               "  tutti bench allreduce -n 4 -b 8 -e 64K\n"
+                               "  mpirun -n 16 tutti bench allgather -d half --alg ring --json\n";
+
 static const struct option long_options[] = {
     {"ranks", required_argument, NULL, 'n'},
     {"minbytes", required_argument, NULL, 'b'},
@@ -68,7 +72,7 @@ static void print_usage(void)
     printf("\nTypes:\n ");
     for (const cli_type *type = cli_types; type->name; type++)
         printf(" %s", type->name);
-    printf("\n");
+    printf("\n\n%s", examples);
 }
 
 static bool is_all(const char *text)

@@ -45,7 +45,10 @@ static const char usage[] =
     "what is made for several hosts, and for a V form or a Barrier that shares its functions with\n"
     "another algorithm. A failure is shown at the smallest size that has one, and makes the exit\n"
     "status 1.\n"
-    "\n" NOT_COVERED;
+    "\n" NOT_COVERED "\n"
+    "Examples:\n"
+    "  tutti check -n 1-9 ring\n"
+    "  tutti check --hosts 3,2,1 ./swing.so\n";
 
 static const char *const usual_hosts[] = {
     "2,2",     "3,2,1",   "1,4",         "a,b,a,b,a,b",     "a,b,c,b,a,a,c",

@@ -12,7 +12,7 @@
 
 static const char usage[] =
     "Usage: tutti explain OPERATOR -n N|--hosts HOSTS|--rank-table FILE [OPTION]...\n"
-    "  or:  tutti explain NAME|FILE.so [OPERATOR] -n N|--hosts HOSTS [OPTION]...\n"
+    "       tutti explain NAME|FILE.so [OPERATOR] -n N|--hosts HOSTS [OPTION]...\n"
     "The first ranks the candidates for a call, with their predicted times and why each loses.\n"
     "The second prints the schedules of a family, an executor or a plugin file, step by step.\n"
     "\n" CLI_CLUSTER_HELP "\n"

@@ -14,11 +14,17 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "Usage: tutti info [--executors | --families]\n"
+    "Usage: tutti info [--executors | --families | --cann-home]\n"
     "Lists every executor with its plugin, the transports, tuners, kernels and settings.\n\n"
     "  --executors   print only the executors' names, one on each line: those of HOST and AIV, or\n"
     "                of the other engine that HCCL_OP_EXPANSION_MODE names\n"
-    "  --families    print only the families' names\n";
+    "  --families    print only the families' names\n"
+    "  --cann-home   print only a folder with include/ and lib64/, which serves programs written\n"
+    "                for CANN as ASCEND_HOME_PATH\n"
+    "\n"
+    "Examples:\n"
+    "  tutti info --families\n"
+    "  make ASCEND_HOME_PATH=$(tutti info --cann-home)\n";
 
 /* On another engine than HOST and AIV, neighbours may have the same twin. */
 static void print_executors(const tutti_plugin *plugin, tutti_mode mode)
@@ -158,10 +164,21 @@ static void print_all(const tutti_settings *settings, const tutti_registry *regi
     print_settings();
 }
 
+/* cann_home.sh lays it out among the plugins, in the build tree as in an installation. */
+static void print_cann_home(void)
+{
+    char link[PATH_MAX], folder[PATH_MAX];
+
+    if (!tutti_module_find("", "cann", link) || !realpath(link, folder))
+        errx(EXIT_FAILURE, "the folder tutti/cann is missing beside libtutti.so; install again");
+    puts(folder);
+}
+
 int tutti_cli_info(int argc, char **argv)
 {
     static const struct option options[] = {{"executors", no_argument, NULL, 'e'},
                                             {"families", no_argument, NULL, 'f'},
+                                            {"cann-home", no_argument, NULL, 'c'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     int wanted = 0;
@@ -174,6 +191,10 @@ int tutti_cli_info(int argc, char **argv)
     }
     if (optind < argc)
         errx(CLI_EXIT_USAGE, "info takes no argument such as \"%s\"; see --help", argv[optind]);
+    if (wanted == 'c') {
+        print_cann_home();
+        return EXIT_SUCCESS;
+    }
 
     tutti_settings settings;
     tutti_registry registry;

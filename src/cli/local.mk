@@ -56,3 +56,37 @@ bin_tutti_SOURCES = \
 	%D%/run.c
 bin_tutti_CFLAGS = $(AM_CFLAGS) $(JANSSON_CFLAGS)
 bin_tutti_LDADD = $(INSIDER_LIBS) $(JANSSON_LIBS)
+
+# The manual page is made from the output of --help, which a cross build cannot get.
+EXTRA_DIST += %D%/manual.awk %D%/tutti.1.in
+if NATIVE
+nodist_man1_MANS = tutti.1
+endif
+CLEANFILES += tutti.1
+tutti.1: %D%/tutti.1.in %D%/manual.awk bin/tutti$(EXEEXT)
+	$(AM_V_GEN)$(AWK) -v tutti=bin/tutti -v version=$(PACKAGE_VERSION) \
+	    -f $(srcdir)/%D%/manual.awk $(srcdir)/%D%/tutti.1.in >$@.new && mv $@.new $@
+
+# The folder of `tutti info --cann-home`, once for the build tree and once for the installation.
+EXTRA_DIST += %D%/cann_home.sh
+CANN_HOME = top_srcdir='$(abs_top_srcdir)' NM='$(NM)' $(SHELL) $(srcdir)/%D%/cann_home.sh
+CANN_LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+SONAME = $$(. ./lib/libtutti.la && echo "$$dlname")
+
+all-local: cann/lib64/libhccl.so
+cann/lib64/libhccl.so: %D%/cann_home.sh lib/libtutti.la $(HEADERS)
+	$(AM_V_GEN)$(CANN_HOME) '$(abs_builddir)/cann' '$(abs_top_srcdir)/include' \
+	    "$(abs_builddir)/lib/.libs/$(SONAME)" $(CANN_LINK)
+	$(AM_V_at)$(MKDIR_P) lib/tutti/.libs && $(LN_S) -fn ../../../cann lib/tutti/.libs/cann
+
+install-data-local: install-cann-home
+uninstall-local: uninstall-cann-home
+clean-local: clean-cann-home
+.PHONY: install-cann-home uninstall-cann-home clean-cann-home
+
+install-cann-home: lib/libtutti.la
+	$(CANN_HOME) '$(DESTDIR)$(pkglibdir)/cann' '$(pkgincludedir)' "$(libdir)/$(SONAME)" $(CANN_LINK)
+uninstall-cann-home:
+	rm -rf '$(DESTDIR)$(pkglibdir)/cann'
+clean-cann-home:
+	rm -rf cann

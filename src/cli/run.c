@@ -27,7 +27,12 @@ static const char usage[] =
     "A rank is given RANK, WORLD_SIZE, LOCAL_RANK, LOCAL_WORLD_SIZE, MASTER_ADDR, MASTER_PORT and\n"
     "TUTTI_JOB_ID; with a table also RANK_ID, RANK_SIZE and RANK_TABLE_FILE, for\n"
     "HcclCommInitClusterInfo. Standard input goes to rank 0. The first rank to fail ends the job,\n"
-    "and its status is returned. Whatever still runs two seconds after the job's end is killed.\n";
+    "and its status is returned. Whatever still runs two seconds after the job's end is killed.\n"
+    "\n"
+    "Examples:\n"
+    "  tutti run -n 2 printenv RANK\n"
+    "  tutti run -n 4 ./allreduce\n"
+    "  tutti run --rank-table cluster.json ./train\n";
 
 /* The job's ranks are what -n said, or 0. */
 static int rehearse(const char *file, cli_job job)

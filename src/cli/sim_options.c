@@ -33,7 +33,10 @@ static const char usage[] =
     "      --in-place           input and output share memory\n"
     "      --trace FILE         write one size's call as a trace for ui.perfetto.dev\n"
     "      --json               print one JSON object instead of the table\n"
-    "\n" CLI_HOSTS_HELP "\n" CLI_LAYERS_HELP;
+    "\n" CLI_HOSTS_HELP "\n" CLI_LAYERS_HELP "\n"
+    "Examples:\n"
+    "  tutti sim allreduce --hosts 4x8 --size 4M --bandwidth 100Gbit\n"
+    "  tutti sim allgather -n 8 -s 1M --alg ring --trace ring.json\n";
 
 static const struct option long_options[] = {
     CLI_CLUSTER_OPTIONS,

@@ -14,7 +14,10 @@ static const char usage[] =
     "waits for, and the rank that is likely to blame. The jobs need not answer, and go "
     "undisturbed.\n"
     "\n"
-    "  -c, --calls N   how many calls to show for each rank, up to 30 (3)\n";
+    "  -c, --calls N   how many calls to show for each rank, up to 30 (3)\n"
+    "\n"
+    "Example:\n"
+    "  tutti status --calls 10\n";
 
 enum { DEFAULT_CALLS = 3, MOST_CALLS = 30 };
 
