@@ -2,6 +2,8 @@
 
 #include "base/array.h"
 
+#include <tutti/tutti.h>
+
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
@@ -34,6 +36,7 @@ static _Thread_local int64_t armed_after = -1;
 
 static _Thread_local bool is_in_background;
 static _Thread_local tutti_time wary_until; /* of yielding */
+static _Thread_local void (*program_poll)(void);
 
 static void relax(void)
 {
@@ -86,6 +89,11 @@ bool tutti_wait_is_wary(void)
     return tutti_now() < wary_until;
 }
 
+void tutti_poll_while_waiting(void (*poll)(void))
+{
+    program_poll = poll;
+}
+
 static void yield(tutti_time now)
 {
     sched_yield();
@@ -107,6 +115,11 @@ bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
         return false;
     if (!waiter->since)
         waiter->since = now;
+    if (program_poll) { /* what that serves rings no bell */
+        program_poll();
+        yield(now);
+        return true;
+    }
 
     const tutti_time nap =
         TUTTI_MIN(waiter->longest ? waiter->longest : LONGEST_NAP, deadline - now);
