@@ -43,9 +43,10 @@ AM_CONDITIONAL([HAVE_PMIX], [test "$have_pmix" = yes])
 PKG_CHECK_MODULES([IBVERBS], [libibverbs >= 1.11], [have_ibverbs=yes], [have_ibverbs=no])
 AM_CONDITIONAL([HAVE_IBVERBS], [test "$have_ibverbs" = yes])
 
-# Only bench/compare and some tests use MPI.
+# Benchmarks and tests use Open MPI.
 PKG_CHECK_MODULES([MPI], [ompi-c], [have_mpi=yes], [have_mpi=no])
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
+TUTTI_CHECK_INTERPOSER
 
 AC_CONFIG_FILES([Makefile tutti.pc])
 AC_OUTPUT
@@ -58,4 +59,5 @@ AC_MSG_NOTICE([
   PMIx        $have_pmix (for tutti_comm_init under mpirun and srun; from libpmix-dev)
   RDMA        $have_ibverbs (for InfiniBand and RoCE; from libibverbs-dev)
   Open MPI    $have_mpi (for bench/compare and some tests; from libopenmpi-dev)
+  interposer  $interposers (for MPI programs; from libopenmpi-dev or libmpich-dev)
 ])

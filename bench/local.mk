@@ -34,3 +34,10 @@ bench_faults_LDADD = $(FAULT_TEST_LIBS)
 bench_faults_LDFLAGS = $(TEST_LINK)
 EXTRA_DIST += %D%/choice.sh %D%/faults.sh
 EXTRA_DIST += %D%/predicted.awk %D%/predicted.sh %D%/simulation.sh
+
+if INTERPOSER
+noinst_PROGRAMS += %D%/interposer
+bench_interposer_CFLAGS = $(AM_CFLAGS) $(INTERPOSED_CFLAGS)
+bench_interposer_LDADD = lib/libtutti-mpi.la lib/libtutti.la $(INTERPOSED_LIBS)
+endif
+EXTRA_DIST += %D%/applications.sh
