@@ -5,6 +5,7 @@ lib_libcore_la_SOURCES += \
 	%D%/base/array.c %D%/base/array.h \
 	%D%/base/clock.h \
 	%D%/base/daemon.c %D%/base/daemon.h \
+	%D%/base/diagnostics.c %D%/base/diagnostics.h \
 	%D%/base/error.c %D%/base/error.h \
 	%D%/base/field.c %D%/base/field.h \
 	%D%/base/file.c %D%/base/file.h \
@@ -125,6 +126,7 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/search.c %D%/comm/search.h \
 	%D%/comm/roster.c %D%/comm/roster.h \
 	%D%/comm/survivors.c \
+	%D%/comm/symmetric.c %D%/comm/symmetric.h \
 	%D%/comm/table.c %D%/comm/table.h \
 	%D%/comm/table_levels.c \
 	%D%/comm/table_schema.c %D%/comm/table_schema.h \
@@ -153,8 +155,12 @@ lib_libcore_la_SOURCES += \
 	%D%/api/hccl_graph.c \
 	%D%/api/hccl_group.c %D%/api/hccl_group.h \
 	%D%/api/hccl_launch.c %D%/api/hccl_launch.h \
+	%D%/api/hccl_log.c %D%/api/hccl_log.h \
+	%D%/api/hccl_pedantic.c %D%/api/hccl_pedantic.h \
 	%D%/api/hccl_query.c \
+	%D%/api/hccl_ranges.c \
 	%D%/api/hccl_recover.c \
 	%D%/api/hccl_state.c %D%/api/hccl_state.h \
 	%D%/api/hccl_transfer.c \
-	%D%/api/hccl_uneven.c
+	%D%/api/hccl_uneven.c \
+	%D%/api/hccl_window.c

@@ -148,7 +148,7 @@ uint32_t HcclGetCommConfigCapability(void);
  * bytes; `alignment`, `offset` and `flags` must be 0. */
 
 /* The range lies in one of aclrtReserveMemAddress, and overlaps no other. It lasts until it is
- * unset, which needs all of it inactive, or until `comm` is destroyed. */
+ * unset, which needs all of it inactive. Once `comm` is destroyed, a new range may replace it. */
 HcclResult HcclCommSetMemoryRange(HcclComm comm, void *baseVirPtr, size_t size, size_t alignment,
                                   uint64_t flags);
 HcclResult HcclCommUnsetMemoryRange(HcclComm comm, void *baseVirPtr);

@@ -53,7 +53,7 @@ HcommResult HcommMemImport(EndpointHandle endpointHandle, const void *memDesc, u
                            CommMem *outMem);
 HcommResult HcommMemUnimport(EndpointHandle endpointHandle, const void *memDesc, uint32_t descLen);
 
-/* Memory like aclrtMalloc's. */
+/* Memory like aclrtMalloc's, in whole granules of 2 MiB. Freeing NULL does nothing. */
 HcommResult HcommMemAlloc(void **ptr, size_t size);
 HcommResult HcommMemFree(void *ptr);
 

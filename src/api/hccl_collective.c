@@ -2,6 +2,8 @@
 #include "api/hccl_collective.h"
 
 #include "api/hccl_check.h"
+#include "api/hccl_log.h"
+#include "api/hccl_pedantic.h"
 #include "engine/collective.h"
 
 #include <tutti/tutti.h>
@@ -50,18 +52,26 @@ static tutti_status launch_job(const tutti_target *target, const tutti_job *job)
 
 tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call)
 {
+    tutti_comm *comm = target->comm;
     tutti_status status = check_buffers(call);
 
+    if (status == TUTTI_OK && comm->is_scrutinized)
+        status = tutti_pedantic_check_call(call);
     if (status == TUTTI_OK)
-        status = tutti_call_prepare(target->comm, call);
-    if (status == TUTTI_OK)
-        return launch_job(target, &target->comm->memos[call->op].job);
-    free(call->blocks);
-    return status;
+        status = tutti_call_prepare(comm, call);
+    if (status != TUTTI_OK) {
+        free(call->blocks);
+        return status;
+    }
+    if (comm->is_scrutinized)
+        tutti_log_collective(target, &comm->memos[call->op].job);
+    return launch_job(target, &comm->memos[call->op].job);
 }
 
 void tutti_count_empty_call(tutti_comm *comm, tutti_operator op)
 {
+    if (comm->is_scrutinized)
+        tutti_log_about(TUTTI_TOPIC_ENTRY, "%s of nothing", tutti_operators[op].name);
     tutti_engine_count_call(comm->engine, &(tutti_signature){.op = (uint8_t)op});
 }
 
@@ -112,7 +122,7 @@ static HcclResult collective(tutti_call *call, HcclComm comm, aclrtStream stream
         return status;
 
     const tutti_memo *memo = &target.comm->memos[call->op];
-    if (tutti_memo_fits(memo, call, target.comm->is_strict))
+    if (!target.comm->is_scrutinized && tutti_memo_fits(memo, call, target.comm->is_strict))
         return tutti_target_close(&target, launch_job(&target, &memo->job));
     status = measure(target.comm, call);
     if (status == TUTTI_OK)

@@ -1,6 +1,7 @@
 /* Making and destroying communicators. */
 #include "api/hccl_check.h"
 #include "api/hccl_group.h"
+#include "api/hccl_pedantic.h"
 #include "api/hccl_state.h"
 #include "comm/table_venue.h"
 #include "comm/venue.h"
@@ -19,7 +20,9 @@ HcclResult HcclGetRootInfo(HcclRootInfo *rootInfo)
 
     if (!rootInfo)
         return tutti_fail_null("rootInfo");
-    const tutti_status status = tutti_settings_read(&settings);
+    tutti_status status = tutti_settings_read(&settings);
+    if (status == TUTTI_OK)
+        status = tutti_pedantic_check_device();
     return status == TUTTI_OK ? tutti_root_info_make(rootInfo) : status;
 }
 
@@ -27,8 +30,10 @@ static tutti_status join(tutti_venue *venue, int rank, int size, const HcclCommC
                          HcclComm *comm)
 {
     tutti_joining *joining;
-    tutti_status status = tutti_group_is_open() ? tutti_group_expect_joining() : TUTTI_OK;
+    tutti_status status = tutti_pedantic_check_device();
 
+    if (status == TUTTI_OK && tutti_group_is_open())
+        status = tutti_group_expect_joining();
     if (status == TUTTI_OK)
         status = tutti_table_rehearse(venue);
     if (status == TUTTI_OK)
@@ -202,6 +207,8 @@ HcclResult HcclCreateSubCommConfig(HcclComm *comm, uint32_t rankNum, uint32_t *r
     if (status != TUTTI_OK)
         return status;
     status = check_members(parent, rankIds, rankNum, subCommRankId);
+    if (status == TUTTI_OK)
+        status = tutti_pedantic_check_split(parent);
     if (status == TUTTI_OK)
         status = tutti_join_part(parent, rankIds, (int)rankNum, (int)subCommRankId, subCommId,
                                  config, subComm);

@@ -1,6 +1,7 @@
 #include "api/hccl_launch.h"
 
 #include "api/hccl_group.h"
+#include "api/hccl_pedantic.h"
 #include "stream/aicpu.h"
 #include "stream/device.h"
 
@@ -61,6 +62,8 @@ tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream 
         return status;
 
     status = tutti_comm_status(target->comm);
+    if (status == TUTTI_OK && target->comm->is_scrutinized)
+        status = tutti_pedantic_check_stream(stream);
     if (status != TUTTI_OK)
         tutti_comm_unlock(target->comm);
     return status;

@@ -1,6 +1,8 @@
 /* Send, Recv and BatchSendRecv. */
 #include "api/hccl_check.h"
 #include "api/hccl_group.h"
+#include "api/hccl_log.h"
+#include "api/hccl_pedantic.h"
 #include "engine/transfer.h"
 
 #include <hccl/hccl.h>
@@ -29,11 +31,19 @@ static tutti_status check(const tutti_comm *comm, const HcclSendRecvItem *item, 
         status = tutti_check_type(item->dataType, &type);
     if (status == TUTTI_OK)
         status = tutti_check_buffer(called.buffer, item->buf, item->count * type->bytes);
+    if (status != TUTTI_OK || !comm->is_scrutinized)
+        return status;
+
+    status = tutti_pedantic_check_type(item->dataType);
+    if (status == TUTTI_OK)
+        status = tutti_pedantic_check_memory(called.buffer, item->buf, item->count * type->bytes);
     return status;
 }
 
 static tutti_status submit(const tutti_target *target, const HcclSendRecvItem *item)
 {
+    if (target->comm->is_scrutinized)
+        tutti_log_transfer(target, item);
     if (item->remoteRank == (uint32_t)target->comm->rank && tutti_group_is_open())
         return tutti_group_add_own_item(target, item);
     if (item->remoteRank == (uint32_t)target->comm->rank)

@@ -1,6 +1,7 @@
 /* The collectives whose blocks each have their own count. */
 #include "api/hccl_check.h"
 #include "api/hccl_collective.h"
+#include "api/hccl_pedantic.h"
 
 #include <hccl/hccl.h>
 
@@ -137,7 +138,7 @@ static tutti_status read_in_bytes(const layout *l, int size, tutti_block *blocks
         blocks[i].count *= tutti_type_of(l->type)->bytes;
         blocks[i].offset *= tutti_type_of(l->type)->bytes;
     }
-    return status;
+    return status == TUTTI_OK ? tutti_pedantic_check_type(l->type) : status;
 }
 
 static tutti_status measure_pairs(const tutti_comm *comm, tutti_call *call, const layout *sent,

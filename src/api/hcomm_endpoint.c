@@ -1,6 +1,7 @@
 /* Endpoints and their memory. */
 #include "api/channel_check.h"
 #include "channel/arena.h"
+#include "channel/virtual.h"
 #include "comm/graph.h"
 #include "comm/hendpoint.h"
 #include "net/interface.h"
@@ -214,17 +215,18 @@ HcommResult HcommMemUnimport(EndpointHandle endpointHandle, const void *memDesc,
 HcommResult HcommMemAlloc(void **ptr, size_t size)
 {
     if (!ptr)
-        return tutti_fail_null("ptr");
+        return tutti_fail(HCCL_E_PARA, "ptr is NULL; pass a place for the address");
     if (!size)
         return tutti_fail(HCCL_E_PARA, "the size is 0; allocate 1 byte at least");
-    return tutti_arena_allocate(size, tutti_device_in_use(), ptr);
+
+    const size_t bytes = tutti_round_up_to_granules(size);
+    return tutti_arena_allocate(bytes, tutti_device_in_use(), ptr) == TUTTI_OK ? HCCL_SUCCESS
+                                                                               : HCCL_E_RUNTIME;
 }
 
 HcommResult HcommMemFree(void *ptr)
 {
-    if (!ptr)
-        return tutti_fail_null("ptr");
-    if (tutti_arena_free(ptr))
+    if (!ptr || tutti_arena_free(ptr))
         return HCCL_SUCCESS;
     return tutti_fail(
         HCCL_E_PARA,

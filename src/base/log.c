@@ -17,6 +17,7 @@ const char *const tutti_log_level_names[] = {"off", "error", "warn", "info", "de
 enum { NOT_SET = -1, LINE_BYTES = 2048 };
 
 static atomic_int threshold = NOT_SET;
+static atomic_int wanted_topics;
 static _Atomic uint64_t latest_error; /* a hash of its words */
 static _Thread_local const tutti_speaker *speaker;
 
@@ -64,9 +65,6 @@ static int write_heading(char *text, size_t room, tutti_log_level level)
 
 static void write_line(tutti_log_level level, const char *format, va_list args)
 {
-    if ((int)level > current_threshold())
-        return;
-
     char text[LINE_BYTES];
     const int used = write_heading(text, sizeof text, level);
     vsnprintf(text + used, sizeof text - (size_t)used, format, args);
@@ -83,7 +81,8 @@ void tutti_log(tutti_log_level level, const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    write_line(level, format, args);
+    if ((int)level <= current_threshold())
+        write_line(level, format, args);
     va_end(args);
 }
 
@@ -92,7 +91,28 @@ void tutti_log_info(const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    write_line(TUTTI_LOG_INFO, format, args);
+    if (current_threshold() >= TUTTI_LOG_INFO)
+        write_line(TUTTI_LOG_INFO, format, args);
+    va_end(args);
+}
+
+void tutti_log_set_topics(int topics)
+{
+    wanted_topics = topics;
+}
+
+bool tutti_log_wants(int topics)
+{
+    return (wanted_topics & topics) && current_threshold() != TUTTI_LOG_OFF;
+}
+
+void tutti_log_about(tutti_log_topic topic, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    if (tutti_log_wants((int)topic))
+        write_line(TUTTI_LOG_INFO, format, args);
     va_end(args);
 }
 

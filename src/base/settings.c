@@ -1,5 +1,7 @@
 #include "base/settings.h"
 
+#include "base/diagnostics.h"
+
 #include <tutti/transport.h>
 
 #include <ctype.h>
@@ -178,6 +180,20 @@ static tutti_status parse_threshold(const tutti_setting *setting, const char *te
     return parse_between(setting, text, 1, 8192, field);
 }
 
+static tutti_status parse_topics(const tutti_setting *setting, const char *text, void *field)
+{
+    if (!tutti_parse_topics(text, field))
+        return refuse(setting, text, "a list of alg, task and resource, maybe after ^ for all but");
+    return TUTTI_OK;
+}
+
+static tutti_status parse_detectors(const tutti_setting *setting, const char *text, void *field)
+{
+    if (!tutti_parse_detectors(text, field))
+        return refuse(setting, text, "a list such as cluster_heartbeat:on,stuck_detection:off");
+    return TUTTI_OK;
+}
+
 static const char *const bit_names[] = {"0", "1", NULL};
 static const char *const detour_names[] = {"detour:0", "detour:1", NULL};
 static const char *const determinism_names[] = {"false", "true", "strict", NULL};
@@ -187,6 +203,10 @@ static const char *const determinism_names[] = {"false", "true", "strict", NULL}
 static const tutti_setting table[] = {
     {"TUTTI_LOG", "warn", "what goes to stderr", parse_choice, FIELD(log_level),
      tutti_log_level_names},
+    {"HCCL_ENTRY_LOG_ENABLE", "0", "1 logs the arguments of each operator", parse_choice,
+     FIELD(logs_entries), bit_names},
+    {"HCCL_DEBUG_CONFIG", "", "what else to log, of alg, task and resource", parse_topics,
+     FIELD(log_topics), NULL},
     {"TUTTI_PLUGIN_PATH", "", "folders of plugins, separated by colons, searched first", parse_text,
      FIELD(plugin_path), NULL},
     {"TUTTI_TRACE", "", "folder into which each process writes a trace of its calls", parse_text,
@@ -226,6 +246,8 @@ static const tutti_setting table[] = {
      parse_timeout, FIELD(wait_warning), NULL},
     {"TUTTI_SILENCE_TIMEOUT", "10", "seconds within which a silent host is given up; 0 is never",
      parse_silence, FIELD(silence_timeout), NULL},
+    {"HCCL_DFS_CONFIG", "", "stuck_detection:off and cluster_heartbeat:off end the two above",
+     parse_detectors, FIELD(disabled_detectors), NULL},
     {"HCCL_IF_IP", "", "this host's address, at which other hosts reach it", parse_text,
      FIELD(interface_ip), NULL},
     {"HCCL_SOCKET_IFNAME", "", "interfaces to choose from, as in eth,enp or =eth0 or ^docker",
@@ -282,5 +304,10 @@ tutti_status tutti_settings_read(tutti_settings *settings)
         if (setting->offset == FIELD(log_level)) /* first, so that it covers the others' errors */
             tutti_log_set_level(settings->log_level);
     }
+    tutti_log_set_topics(settings->log_topics | (settings->logs_entries ? TUTTI_TOPIC_ENTRY : 0));
+    if (settings->disabled_detectors & TUTTI_DETECTOR_STUCK)
+        settings->wait_warning = TUTTI_FOREVER;
+    if (settings->disabled_detectors & TUTTI_DETECTOR_HEARTBEAT)
+        settings->silence_timeout = TUTTI_FOREVER;
     return TUTTI_OK;
 }

@@ -1,5 +1,7 @@
 #include "channel/channel.h"
 
+#include "channel/virtual.h"
+
 #include <stdlib.h>
 
 /* Below this, copying takes less time than the system call that fetches a header apart from its
@@ -193,6 +195,12 @@ void tutti_channel_commit(tutti_channel *channel, int peer, size_t bytes, bool m
     }
 }
 
+/* Another process sees mapped memory only at its place in the arena. */
+static const void *as_lent(const tutti_port *port, const void *data, size_t bytes)
+{
+    return port->transport->is_network ? data : tutti_virtual_home(data, bytes);
+}
+
 bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *data, size_t bytes,
                             bool wishes, bool has_company)
 {
@@ -201,7 +209,7 @@ bool tutti_channel_can_lend(const tutti_channel *channel, int peer, const void *
     const size_t least = is_network && has_company ? LEAST_LOAN_IN_COMPANY : TUTTI_LEAST_LOAN;
 
     return bytes >= least && (wishes || is_network) &&
-           port->transport->reaches(port->link, data, bytes);
+           port->transport->reaches(port->link, as_lent(port, data, bytes), bytes);
 }
 
 bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, const void *data,
@@ -210,6 +218,7 @@ bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, 
     tutti_port *port = &channel->ports[peer];
 
     post_what_waits(channel);
+    data = as_lent(port, data, bytes);
     if (!succeeded(channel, peer, port->transport->lend(port->link, data, bytes, tag)))
         return false;
     note_debt(channel, port);

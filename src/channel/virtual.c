@@ -78,8 +78,7 @@ static void remove_span(spans *list, span *gone)
     *gone = list->at[--list->count];
 }
 
-/* What no memory could hold stays as it is, for the system to refuse. */
-static size_t round_up_to_granules(size_t bytes)
+size_t tutti_round_up_to_granules(size_t bytes)
 {
     if (bytes > PTRDIFF_MAX)
         return PTRDIFF_MAX;
@@ -103,7 +102,7 @@ static tutti_status reserve_anywhere(size_t bytes, char **start)
                           "ulimit -v",
                           bytes);
 
-    const size_t before = round_up_to_granules((uintptr_t)wide) - (uintptr_t)wide;
+    const size_t before = tutti_round_up_to_granules((uintptr_t)wide) - (uintptr_t)wide;
     if (before)
         munmap(wide, before);
     munmap(wide + before + bytes, TUTTI_GRANULE_BYTES - before);
@@ -127,7 +126,7 @@ static tutti_status reserve_at(char *wanted, size_t bytes)
 
 tutti_status tutti_virtual_reserve(size_t bytes, void *wanted, void **start)
 {
-    span reserved = {wanted, round_up_to_granules(bytes), NULL};
+    span reserved = {wanted, tutti_round_up_to_granules(bytes), NULL};
 
     lock();
     if (!tutti_array_reserve(&reservations, reservations.count + 1))
@@ -167,7 +166,7 @@ tutti_status tutti_physical_allocate(size_t bytes, int owner, void **handle)
 {
     void *block;
 
-    bytes = round_up_to_granules(bytes);
+    bytes = tutti_round_up_to_granules(bytes);
     const tutti_status status = tutti_arena_allocate(bytes, owner, &block);
     if (status != TUTTI_OK)
         return status;
@@ -311,6 +310,42 @@ bool tutti_virtual_owner(const void *address, int *owner)
         *owner = mapped->memory->owner;
     (void)unlock(TUTTI_OK);
     return mapped != NULL;
+}
+
+static const span *find_around(const spans *list, const char *start, size_t bytes)
+{
+    const span *found = find_overlap(list, start, 1);
+    return found && bytes <= found->bytes - (size_t)(start - found->start) ? found : NULL;
+}
+
+bool tutti_virtual_is_reserved(const void *start, size_t bytes)
+{
+    lock();
+    const bool is_reserved = find_around(&reservations, start, bytes);
+    (void)unlock(TUTTI_OK);
+    return is_reserved;
+}
+
+bool tutti_virtual_shows(const void *start, size_t bytes, const void *handle)
+{
+    lock();
+    const span *mapped = find_around(&mappings, start, bytes);
+    const bool shows = mapped && tutti_pool_handle(&mapped->memory->pooled) == handle;
+    (void)unlock(TUTTI_OK);
+    return shows;
+}
+
+const void *tutti_virtual_home(const void *start, size_t bytes)
+{
+    if (!was_ever_reserved)
+        return start;
+
+    lock();
+    const span *mapped = find_around(&mappings, start, bytes);
+    const void *home =
+        mapped ? mapped->memory->block + ((const char *)start - mapped->start) : start;
+    (void)unlock(TUTTI_OK);
+    return home;
 }
 
 static size_t bytes_in_common(const spans *list, uintptr_t start, uintptr_t end)

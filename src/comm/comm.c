@@ -1,6 +1,7 @@
 #include "comm/comm.h"
 
 #include "base/hash.h"
+#include "base/pedantic.h"
 #include "base/wait.h"
 #include "engine/one_sided.h"
 #include "stream/progress.h"
@@ -160,6 +161,9 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     comm->ancestor = spec->parent ? spec->parent->ancestor : (tutti_ancestor){comm->id, comm->rank};
     comm->device = spec->device;
     comm->is_strict = options->determinism == TUTTI_DETERMINISM_STRICT;
+    comm->is_scrutinized = tutti_is_pedantic() ||
+                           tutti_log_wants(TUTTI_TOPIC_ENTRY | TUTTI_TOPIC_ALG | TUTTI_TOPIC_TASK);
+    comm->is_aiv_only = options->is_aiv_only;
     comm->last_algorithm = "";
     comm->shrinks = 0;
     comm->patience = options->patience;
@@ -208,6 +212,19 @@ static void forget_ranks(tutti_comm *comm)
     free(comm->graph);
 }
 
+static void log_resources(const tutti_comm *comm)
+{
+    const tutti_roster *roster = &comm->roster;
+
+    tutti_log_about(TUTTI_TOPIC_RESOURCE,
+                    "rank %d of %d in \"%s\" has device %d, up to %zu MiB for staging, %s within "
+                    "its host and %s between hosts",
+                    comm->rank, comm->size, comm->name, comm->device,
+                    comm->engine->spec.lane.most_bytes >> 20,
+                    roster->local ? roster->local->name : "nothing",
+                    roster->network ? roster->network->name : "nothing");
+}
+
 tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
 {
     tutti_comm *comm = tutti_pool_take(&comms);
@@ -221,6 +238,7 @@ tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
     const tutti_status status = set_up(comm, spec);
     if (status == TUTTI_OK) {
         tutti_wait_count_crowd(is_crowded(comm));
+        log_resources(comm);
         *handle = tutti_pool_publish(&comm->pooled);
     } else {
         forget_ranks(comm);

@@ -391,6 +391,7 @@ static tutti_options options_like(const tutti_comm *parent)
         .buffer_mib = (int)(engine->lane.most_bytes >> 20),
         .determinism = parent->is_strict ? TUTTI_DETERMINISM_STRICT : 0,
         .mode = parent->selector.mode,
+        .is_aiv_only = parent->is_aiv_only,
         .exec_timeout = engine->timeout,
         .patience = parent->patience,
         .rdma = engine->lane.rdma,

@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+enum { CONFIG_AIV_ONLY = 4 }; /* of hcclOpExpansionMode */
+
 static atomic_int default_determinism;
 
 void tutti_options_set_determinism(int determinism)
@@ -174,6 +176,7 @@ tutti_status tutti_options_read(const HcclCommConfig *given, const tutti_setting
                            ? tutti_options_determinism(settings)
                            : (int)config.hcclDeterministic,
         .mode = mode_of(&config, settings),
+        .is_aiv_only = config.hcclOpExpansionMode == CONFIG_AIV_ONLY,
         .exec_timeout = timeout_of(&config, settings),
     };
     memcpy(options->name, config.hcclCommName, strlen(config.hcclCommName));
