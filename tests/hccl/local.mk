@@ -49,6 +49,8 @@ HCCL_TESTS = \
 	%D%/faults \
 	%D%/creation \
 	%D%/lifecycle \
+	%D%/windows \
+	%D%/settings \
 	%D%/damaged
 check_PROGRAMS += $(HCCL_TESTS)
 TESTS += $(HCCL_TESTS)
@@ -121,3 +123,12 @@ tests_hccl_departures_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_process_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_process_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_windows_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_windows_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_settings_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_settings_LDFLAGS = $(TEST_LINK)
+
+TESTS += %D%/interface.test
+EXTRA_DIST += %D%/interface.test %D%/abi.h

@@ -145,6 +145,12 @@ HcclComm join(const rank *self, const HcclCommConfig *config)
     return comm;
 }
 
+/* Such a job's body must set a device before there can be a stream. */
+static bool is_pedantic(const job *spec)
+{
+    return spec->setting.name && strcmp(spec->setting.name, "TUTTI_PEDANTIC") == 0;
+}
+
 static void *run_rank(void *id)
 {
     const job *spec = &board->spec;
@@ -156,7 +162,8 @@ static void *run_rank(void *id)
                  .common_dice = board->seed,
                  .own_dice = mix(board->seed, this_rank)};
 
-    expect_success(aclrtCreateStream(&self.stream));
+    if (!is_pedantic(spec))
+        expect_success(aclrtCreateStream(&self.stream));
     if (!spec->bare)
         self.comm = join(&self, NULL);
     spec->body(&self);
@@ -164,7 +171,8 @@ static void *run_rank(void *id)
         expect_same_digest(&self);
         expect_success(HcclCommDestroy(self.comm));
     }
-    expect_success(aclrtDestroyStream(self.stream));
+    if (self.stream)
+        expect_success(aclrtDestroyStream(self.stream));
     return NULL;
 }
 
