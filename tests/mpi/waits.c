@@ -7,6 +7,8 @@
 
 enum { LONG_MESSAGE = 1 << 22 };
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows no way to wait but MPI_Wait
+
 /* Rank 1 gets to the barrier only once rank 0's MPI has answered it from within the barrier. */
 static bool crosses_a_barrier(char *message, bool is_received)
 {
@@ -54,6 +56,8 @@ static bool progresses_without_waiting(void)
     await(&request);
     return is_done;
 }
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 void check_progress(void)
 {
