@@ -6,6 +6,27 @@
 #include <stdint.h>
 #include <stdio.h>
 
+FAST_THREAD_LOCAL bool call_is_running;
+static _Atomic uint64_t passed_on;
+
+bool call_poll(void)
+{
+    if (call_is_running)
+        self_poll();
+    return call_is_running;
+}
+
+int call_pass_on(void)
+{
+    passed_on++;
+    return PASS_ON;
+}
+
+uint64_t calls_passed_on(void)
+{
+    return passed_on;
+}
+
 #ifdef OPEN_MPI
 enum { MOST_CODES = 1000 }; /* MPI never takes one back */
 #else
@@ -35,4 +56,10 @@ int call_fail(const served_comm *comm, int error_class, const char *message)
     const int code = code_for(error_class, text);
     PMPI_Comm_call_errhandler(comm->mpi, code);
     return code;
+}
+
+int call_refuse(served_comm *comm, int error_class, const char *message)
+{
+    comm->calls++;
+    return call_fail(comm, error_class, message);
 }

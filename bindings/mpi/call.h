@@ -10,21 +10,36 @@
 /* In place of one of MPI's codes: the call is for the real MPI. */
 enum { PASS_ON = -1 };
 
+/* MPI may be polled only by a thread that the program has let into it. */
+extern FAST_THREAD_LOCAL bool call_is_running;
+
+/* For tutti_poll_while_waiting. */
+bool call_poll(void);
+
 /* Stops Tutti's communicator, so that no peer is left waiting, and calls the error handler of
  * MPI's. Returns a code of that class, with the message as its string if MPI can. */
-int call_fail(const served_comm *comm, int error_class, const char *message);
+__attribute__((cold, noinline)) int call_fail(const served_comm *comm, int error_class,
+                                              const char *message);
 
-static inline void call_begin(served_comm *comm)
+/* Counts a call that ends before it has got to Tutti, and fails it. */
+__attribute__((cold, noinline)) int call_refuse(served_comm *comm, int error_class,
+                                                const char *message);
+
+/* Counts a call that the real MPI gets, and returns PASS_ON. */
+__attribute__((cold, noinline)) int call_pass_on(void);
+uint64_t calls_passed_on(void);
+
+static inline void call_begin(void)
 {
-    /* A rank that always comes last never waits, yet a peer may depend on its pending sends. */
-    if (++comm->calls % 128 == 0)
-        self_poll();
-    tutti_poll_while_waiting(self_poll);
+    call_is_running = true;
 }
 
-static inline int call_end(const served_comm *comm, HcclResult result)
+static inline int call_end(served_comm *comm, HcclResult result)
 {
-    tutti_poll_while_waiting(NULL);
+    call_is_running = false;
+    /* A rank that always comes last never waits, yet a peer may depend on its pending messages. */
+    if (++comm->calls % 128 == 0)
+        self_poll();
     return result == HCCL_SUCCESS ? MPI_SUCCESS
                                   : call_fail(comm, MPI_ERR_OTHER, tutti_last_error());
 }

@@ -1,17 +1,20 @@
 /* MPI's collectives in C: each is offered to Tutti, and otherwise goes to the real MPI. */
-#include "move.h"
+#include "call.h"
+#include "plain.h"
 #include "reduce.h"
-#include "tally.h"
 
-#define EVEN(start, count, type) (&(even_blocks){start, count, type})
+/* With link-time optimization, an ordinary call then makes no other on its way to Tutti. */
+#define ENTRY __attribute__((flatten))
+
+#define EVEN(start, count, type) ((even_blocks){start, count, type})
 #define UNEVEN(start, counts, displacements, type) \
-    (&(uneven_blocks){start, NUMBERS(counts), NUMBERS(displacements), type})
+    ((uneven_blocks){start, NUMBERS(counts), NUMBERS(displacements), type})
 
-int MPI_Barrier(MPI_Comm comm)
+ENTRY int MPI_Barrier(MPI_Comm comm)
 {
     const int result = serve_barrier(comm);
 
-    return tally_served(result) ? result : PMPI_Barrier(comm);
+    return result != PASS_ON ? result : PMPI_Barrier(comm);
 }
 
 #define FORM(name) name

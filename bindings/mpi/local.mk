@@ -1,7 +1,7 @@
 INTERPOSER_FILES = %D%/buffer.c %D%/buffer.h %D%/call.c %D%/call.h %D%/comms.c %D%/comms.h \
 	%D%/entries.c %D%/entries.h %D%/fortran.c %D%/join.c %D%/join.h %D%/move.c %D%/move.h \
-	%D%/numbers.h %D%/reduce.c %D%/reduce.h %D%/self.c %D%/self.h %D%/start.c %D%/tally.c \
-	%D%/tally.h %D%/types.c %D%/types.h
+	%D%/numbers.h %D%/plain.h %D%/reduce.c %D%/reduce.h %D%/self.c %D%/self.h %D%/start.c \
+	%D%/types.c %D%/types.h
 # The interface is MPI's, so there is no version to give. libtutti always lies beside it; if Libtool
 # knew of that library, it would link this one again to install it.
 INTERPOSER_LINK = $(AM_LDFLAGS) $(LTO_CFLAGS) -avoid-version \

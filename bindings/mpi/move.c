@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BYTE HCCL_DATA_TYPE_UINT8
-
 typedef enum pattern { BCAST, GATHER, SCATTER, ALLGATHER, ALLGATHERV, ALLTOALL, ALLTOALLV } pattern;
 
 typedef struct movement {
@@ -19,16 +17,6 @@ typedef struct movement {
     buffer in, out; /* one that this rank lacks has no blocks */
 } movement;
 
-/* False if the call is for MPI. An initializer would spend time on clearing the buffers. */
-static bool begin(movement *m, pattern p, int root, MPI_Comm comm)
-{
-    m->pattern = p;
-    m->comm = comms_find(comm);
-    m->root = root;
-    m->discards_output = false;
-    return m->comm && is_rank(m->comm, root);
-}
-
 static bool even(buffer *b, const even_blocks *given, int blocks)
 {
     return buffer_even(b, given->start, given->count, given->type, blocks);
@@ -38,11 +26,6 @@ static bool uneven(buffer *b, const uneven_blocks *given, int blocks, uint64_t *
 {
     return buffer_uneven(b, given->start, given->counts, &given->displacements, given->type, blocks,
                          room);
-}
-
-static bool absent(buffer *b)
-{
-    return buffer_even(b, NULL, 0, MPI_DATATYPE_NULL, 0);
 }
 
 /* A rank's own block, which MPI_IN_PLACE puts among all the others. */
@@ -81,19 +64,16 @@ static HcclResult call_tutti(const movement *m)
 
 static int run_directly(const movement *m)
 {
-    call_begin(m->comm);
+    call_begin();
     return call_end(m->comm, call_tutti(m));
 }
 
-static int fail_to_copy(const served_comm *comm, int code)
+static int class_of(int code)
 {
     int error_class;
 
     PMPI_Error_class(code, &error_class);
-    return call_fail(comm, error_class,
-                     code == MPI_ERR_NO_MEM
-                         ? "there is no memory for a packed copy of a buffer; split the call"
-                         : "MPI cannot pack or unpack a buffer; check it, and commit its datatype");
+    return error_class;
 }
 
 static int stage(movement *m)
@@ -102,9 +82,13 @@ static int stage(movement *m)
 
     if (code == MPI_SUCCESS && m->in.needs_copy)
         code = buffer_stage(&m->in);
-    if (code == MPI_SUCCESS && m->in.needs_copy)
-        code = buffer_pack(&m->in);
-    return code == MPI_SUCCESS ? code : fail_to_copy(m->comm, code);
+    if (code != MPI_SUCCESS)
+        return call_refuse(m->comm, code,
+                           "there is no memory for a packed copy of a buffer; split the call");
+    if (m->in.needs_copy && (code = buffer_pack(&m->in)) != MPI_SUCCESS)
+        return call_refuse(m->comm, class_of(code),
+                           "MPI cannot pack the input; check it, and commit its datatype");
+    return MPI_SUCCESS;
 }
 
 static int deliver(const movement *m)
@@ -112,7 +96,10 @@ static int deliver(const movement *m)
     const int code =
         m->out.needs_copy && !m->discards_output ? buffer_unpack(&m->out) : MPI_SUCCESS;
 
-    return code == MPI_SUCCESS ? code : fail_to_copy(m->comm, code);
+    if (code == MPI_SUCCESS)
+        return code;
+    return call_fail(m->comm, class_of(code),
+                     "MPI cannot unpack the output; check it, and commit its datatype");
 }
 
 static int run_with_copies(movement *m)
@@ -142,36 +129,23 @@ static int refuse_sizes(const movement *m)
              "rank %d sends blocks of %" PRIu64 " bytes, but receives blocks of %" PRIu64
              "; make the counts and datatypes of the call's two sides agree",
              m->comm->rank, m->in.bytes, m->out.bytes);
-    return call_fail(m->comm, m->in.bytes > m->out.bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-                     message);
+    return call_refuse(m->comm, m->in.bytes > m->out.bytes ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                       message);
 }
 
 static int run_even(movement *m)
 {
     if (m->in.blocks && m->out.blocks && m->in.bytes != m->out.bytes)
         return refuse_sizes(m);
-    return m->in.bytes > MOST_ELEMENTS || m->out.bytes > MOST_ELEMENTS ? PASS_ON : run(m);
+    return m->in.bytes > MOST_ELEMENTS || m->out.bytes > MOST_ELEMENTS ? call_pass_on() : run(m);
 }
 
-int serve_barrier(MPI_Comm comm)
+int move_bcast(const even_blocks *data, int root, served_comm *comm)
 {
-    served_comm *c = comms_find(comm);
+    movement m = {BCAST, comm, .root = root};
+    const bool is_root = comm->rank == root;
 
-    if (!c)
-        return PASS_ON;
-    call_begin(c);
-    return call_end(c, HcclBarrier(c->tutti, NULL));
-}
-
-int serve_bcast(const even_blocks *data, int root, MPI_Comm comm)
-{
-    movement m;
-
-    if (!begin(&m, BCAST, root, comm))
-        return PASS_ON;
-    const bool is_root = m.comm->rank == root;
-    absent(is_root ? &m.out : &m.in);
-    return even(is_root ? &m.in : &m.out, data, 1) ? run_even(&m) : PASS_ON;
+    return even(is_root ? &m.in : &m.out, data, 1) ? run_even(&m) : call_pass_on();
 }
 
 /* The root has a block for every rank, and each rank has its own. */
@@ -179,47 +153,45 @@ static bool describe_rooted(const movement *m, buffer *all, const even_blocks *g
                             buffer *one, const even_blocks *given_one)
 {
     if (m->comm->rank != m->root)
-        return absent(all) && even(one, given_one, 1);
+        return even(one, given_one, 1);
     return even(all, given_all, m->comm->size) && own(one, given_one, all, m->root);
 }
 
-int serve_gather(const even_blocks *send, const even_blocks *receive, int root, MPI_Comm comm)
+int move_gather(const even_blocks *send, const even_blocks *receive, int root, served_comm *comm)
 {
-    movement m;
+    movement m = {GATHER, comm, .root = root};
 
-    if (!begin(&m, GATHER, root, comm) || !describe_rooted(&m, &m.out, receive, &m.in, send))
-        return PASS_ON;
+    if (!describe_rooted(&m, &m.out, receive, &m.in, send))
+        return call_pass_on();
     return run_even(&m);
 }
 
-int serve_scatter(const even_blocks *send, const even_blocks *receive, int root, MPI_Comm comm)
+int move_scatter(const even_blocks *send, const even_blocks *receive, int root, served_comm *comm)
 {
-    movement m;
+    movement m = {SCATTER, comm, .root = root};
 
-    if (!begin(&m, SCATTER, root, comm) || !describe_rooted(&m, &m.in, send, &m.out, receive))
-        return PASS_ON;
+    if (!describe_rooted(&m, &m.in, send, &m.out, receive))
+        return call_pass_on();
     m.discards_output = receive->start == MPI_IN_PLACE; /* the input may be read-only */
     return run_even(&m);
 }
 
-int serve_allgather(const even_blocks *send, const even_blocks *receive, MPI_Comm comm)
+int move_allgather(const even_blocks *send, const even_blocks *receive, served_comm *comm)
 {
-    movement m;
+    movement m = {ALLGATHER, .comm = comm};
 
-    if (!begin(&m, ALLGATHER, 0, comm) || !even(&m.out, receive, m.comm->size) ||
-        !own(&m.in, send, &m.out, m.comm->rank))
-        return PASS_ON;
+    if (!even(&m.out, receive, comm->size) || !own(&m.in, send, &m.out, comm->rank))
+        return call_pass_on();
     return run_even(&m);
 }
 
-int serve_allgatherv(const even_blocks *send, const uneven_blocks *receive, MPI_Comm comm)
+int move_allgatherv(const even_blocks *send, const uneven_blocks *receive, served_comm *comm)
 {
-    movement m;
+    movement m = {ALLGATHERV, .comm = comm};
 
-    if (!begin(&m, ALLGATHERV, 0, comm) ||
-        !uneven(&m.out, receive, m.comm->size, m.comm->scratch) ||
-        !own(&m.in, send, &m.out, m.comm->rank) || m.out.bytes > MOST_ELEMENTS)
-        return PASS_ON;
+    if (!uneven(&m.out, receive, comm->size, comm->scratch) ||
+        !own(&m.in, send, &m.out, comm->rank) || m.out.bytes > MOST_ELEMENTS)
+        return call_pass_on();
     return run(&m);
 }
 
@@ -229,29 +201,27 @@ static void separate(movement *m)
     m->in.needs_copy |= m->in.data == m->out.data && m->in.bytes;
 }
 
-int serve_alltoall(const even_blocks *send, const even_blocks *receive, MPI_Comm comm)
+int move_alltoall(const even_blocks *send, const even_blocks *receive, served_comm *comm)
 {
-    movement m;
+    movement m = {ALLTOALL, .comm = comm};
 
-    if (!begin(&m, ALLTOALL, 0, comm) || !even(&m.out, receive, m.comm->size) ||
-        !even(&m.in, send->start == MPI_IN_PLACE ? receive : send, m.comm->size))
-        return PASS_ON;
+    if (!even(&m.out, receive, comm->size) ||
+        !even(&m.in, send->start == MPI_IN_PLACE ? receive : send, comm->size))
+        return call_pass_on();
     separate(&m);
     return run_even(&m);
 }
 
 /* No rank knows the sizes of other pairs, so none is a reason to pass the call on. */
-int serve_alltoallv(const uneven_blocks *send, const uneven_blocks *receive, MPI_Comm comm)
+int move_alltoallv(const uneven_blocks *send, const uneven_blocks *receive, served_comm *comm)
 {
-    movement m;
+    movement m = {ALLTOALLV, .comm = comm};
+    const int size = comm->size;
 
-    if (!begin(&m, ALLTOALLV, 0, comm))
-        return PASS_ON;
-    const int size = m.comm->size;
-    if (!uneven(&m.out, receive, size, m.comm->scratch) ||
+    if (!uneven(&m.out, receive, size, comm->scratch) ||
         !uneven(&m.in, send->start == MPI_IN_PLACE ? receive : send, size,
-                m.comm->scratch + 2 * size))
-        return PASS_ON;
+                comm->scratch + 2 * size))
+        return call_pass_on();
     separate(&m);
     return run(&m);
 }

@@ -26,8 +26,8 @@ int serve_allreduce(const void *send, void *receive, MPI_Count count, MPI_Dataty
     served_comm *c = reduction_find(type, op, &how) ? comms_find(comm) : NULL;
 
     if (!c || !fits(count, &how) || !is_buffer(input, count) || !is_buffer(receive, count))
-        return PASS_ON;
-    call_begin(c);
+        return call_pass_on();
+    call_begin();
     return call_end(
         c, HcclAllReduce(input, receive, count * how.parts, how.type, how.op, c->tutti, NULL));
 }
@@ -38,13 +38,13 @@ int serve_reduce(const void *send, void *receive, MPI_Count count, MPI_Datatype 
     reduction how;
     served_comm *c = reduction_find(type, op, &how) ? comms_find(comm) : NULL;
     if (!c || !fits(count, &how) || !is_rank(c, root))
-        return PASS_ON;
+        return call_pass_on();
 
     void *output = c->rank == root ? receive : NULL;
     void *input = input_of(send, output);
     if (!is_buffer(input, count) || (c->rank == root && !is_buffer(output, count)))
-        return PASS_ON;
-    call_begin(c);
+        return call_pass_on();
+    call_begin();
     return call_end(
         c, HcclReduce(input, output, count * how.parts, how.type, how.op, root, c->tutti, NULL));
 }
@@ -57,8 +57,8 @@ int serve_reduce_scatter_block(const void *send, void *receive, MPI_Count count,
     served_comm *c = reduction_find(type, op, &how) ? comms_find(comm) : NULL;
 
     if (!c || !fits(count, &how) || !is_buffer(input, count) || !is_buffer(receive, count))
-        return PASS_ON;
-    call_begin(c);
+        return call_pass_on();
+    call_begin();
     return call_end(
         c, HcclReduceScatter(input, receive, count * how.parts, how.type, how.op, c->tutti, NULL));
 }
@@ -70,19 +70,19 @@ int serve_reduce_scatter(const void *send, void *receive, numbers counts, MPI_Da
     reduction how;
     served_comm *c = reduction_find(type, op, &how) ? comms_find(comm) : NULL;
     if (!c || !counts.at)
-        return PASS_ON;
+        return call_pass_on();
 
     uint64_t *lengths = c->scratch, *offsets = c->scratch + c->size, total = 0;
     for (int i = 0; i < c->size; i++) {
         if (!fits(number_at(counts, i), &how))
-            return PASS_ON;
+            return call_pass_on();
         lengths[i] = number_at(counts, i) * how.parts;
         offsets[i] = total;
         total += lengths[i];
     }
     if (!is_buffer(input, total) || !is_buffer(receive, lengths[c->rank]))
-        return PASS_ON;
-    call_begin(c);
+        return call_pass_on();
+    call_begin();
     return call_end(c, HcclReduceScatterV(input, lengths, offsets, receive, lengths[c->rank],
                                           how.type, how.op, c->tutti, NULL));
 }

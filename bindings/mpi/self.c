@@ -26,7 +26,7 @@ void self_close(void)
     PMPI_Comm_free(&silent);
 }
 
-void self_poll(void)
+__attribute__((noinline)) void self_poll(void)
 {
     int found;
 

@@ -1,10 +1,9 @@
 /* Starts Tutti with MPI, and ends it with MPI. */
 #include "base/log.h"
-#include "comms.h"
-#include "self.h"
-#include "tally.h"
+#include "call.h"
 #include "types.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #ifdef OPEN_MPI
@@ -40,9 +39,11 @@ static int world_rank(void)
 static int finish(MPI_Comm comm, int key, void *value, void *unused)
 {
     (void)comm, (void)key, (void)value, (void)unused;
-    comms_close();
+    const uint64_t served = comms_close();
+    tutti_poll_while_waiting(NULL);
     self_close();
-    tally_report(world_rank());
+    tutti_log(TUTTI_LOG_INFO, "MPI calls of rank %d: %" PRIu64 " served, %" PRIu64 " passed on",
+              world_rank(), served, calls_passed_on());
     return MPI_SUCCESS;
 }
 
@@ -60,6 +61,7 @@ static int start(void)
     PMPI_Comm_free_keyval(&key);
 
     types_learn();
+    tutti_poll_while_waiting(call_poll);
     if (!comms_open() && world_rank() == 0)
         tutti_log(TUTTI_LOG_WARN, "Tutti could not start on every rank, so all calls go to MPI; "
                                   "the error of a rank tells why");

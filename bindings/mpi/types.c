@@ -18,7 +18,7 @@ static known_type *slot_of(MPI_Datatype type)
 {
     size_t slot = (uint64_t)(uintptr_t)type * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SLOT_BITS);
 
-    while (known[slot].size && known[slot].handle != type)
+    while (known[slot].handle != type && known[slot].size)
         slot = (slot + 1) % SLOTS;
     return &known[slot];
 }
@@ -52,7 +52,7 @@ static void learn(kind family, const MPI_Datatype *types, size_t count)
 
         if (types[i] != MPI_DATATYPE_NULL)
             PMPI_Type_size(types[i], &size);
-        if (size > 0)
+        if (size > 0 && size <= 16)
             *slot_of(types[i]) =
                 (known_type){types[i], size, element_of(family, size), family == COMPLEX ? 2 : 1};
     }
@@ -135,6 +135,11 @@ static bool ask_mpi(MPI_Datatype type, type_layout *layout)
         return false;
     layout->is_dense = layout->size == layout->extent && is_a_row_of_known(type);
     return true;
+}
+
+int type_plain_size(MPI_Datatype type)
+{
+    return slot_of(type)->size;
 }
 
 bool type_measure(MPI_Datatype type, type_layout *layout)

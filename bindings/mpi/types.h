@@ -19,6 +19,9 @@ typedef struct reduction {
 
 void types_learn(void);
 
+/* The size of a common predefined type, which is dense and at most 16; 0 for any other. */
+int type_plain_size(MPI_Datatype type);
+
 /* False if it is no datatype. */
 bool type_measure(MPI_Datatype type, type_layout *layout);
 

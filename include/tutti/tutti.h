@@ -52,10 +52,11 @@ typedef enum tutti_path {
 /* Stores how many bytes this rank has sent by one path. */
 HcclResult tutti_comm_traffic(HcclComm comm, tutti_path path, uint64_t *bytes);
 
-/* From now on, while this thread waits for a peer's data or a stream, it calls `poll` over and over
- * and does not sleep. That keeps another library going, such as an MPI. `poll` must neither block
- * nor call Tutti. NULL ends it. */
-void tutti_poll_while_waiting(void (*poll)(void));
+/* Has every thread that waits for a peer's data or a stream call `poll` over and over, the
+ * library's own threads too. That keeps another library going, such as an MPI. While it returns
+ * true, the thread does not sleep. It must neither block nor call Tutti. A process has one, or
+ * NULL. */
+void tutti_poll_while_waiting(bool (*poll)(void));
 
 /* This thread's latest failure, with its cause and cure, or "". */
 const char *tutti_last_error(void);

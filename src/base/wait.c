@@ -26,6 +26,7 @@ enum { SPINS = 256 };
 #define WARY_TIME (100 * TUTTI_MILLISECOND)
 
 static atomic_int crowds;
+static bool (*_Atomic program_poll)(void);
 
 /* The private bell serves until a peer needs one. Its sleepers wake at the end of their nap. */
 static tutti_bell private_bell;
@@ -36,7 +37,6 @@ static _Thread_local int64_t armed_after = -1;
 
 static _Thread_local bool is_in_background;
 static _Thread_local tutti_time wary_until; /* of yielding */
-static _Thread_local void (*program_poll)(void);
 
 static void relax(void)
 {
@@ -89,9 +89,16 @@ bool tutti_wait_is_wary(void)
     return tutti_now() < wary_until;
 }
 
-void tutti_poll_while_waiting(void (*poll)(void))
+void tutti_poll_while_waiting(bool (*poll)(void))
 {
     program_poll = poll;
+}
+
+static bool has_polled(void)
+{
+    bool (*const poll)(void) = program_poll;
+
+    return poll && poll();
 }
 
 static void yield(tutti_time now)
@@ -115,8 +122,7 @@ bool tutti_wait(tutti_waiter *waiter, tutti_time deadline)
         return false;
     if (!waiter->since)
         waiter->since = now;
-    if (program_poll) { /* what that serves rings no bell */
-        program_poll();
+    if (has_polled()) { /* what the program polls for rings no bell */
         yield(now);
         return true;
     }

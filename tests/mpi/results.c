@@ -33,7 +33,7 @@ static void make_forms(form *forms)
 
 static bool agrees_in_all_shapes(collective what, form f)
 {
-    static const int units[] = {0, 1, 75, 9001};
+    static const int units[] = {0, 1, 76, 9001};
     trial t = {what, MPI_COMM_WORLD, .sent = f, .received = f, .op = MPI_SUM};
     bool agrees = true;
 
@@ -52,7 +52,7 @@ static bool agrees_in_mixed_forms(collective what, const form *forms)
     bool agrees = true;
 
     for (int i = 0; i < 2 * FORMS; i++) {
-        t.units = i % 5 == 4 ? 1500 : 2;
+        t.units = i % 5 == 4 ? 1500 : 2 + i / 2 % 2;
         t.sent = forms[(i / 2 + 2 * world_rank) % FORMS];
         t.received = forms[(i / 2 + world_rank + 1) % FORMS];
         t.in_place = i % 2;

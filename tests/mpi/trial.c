@@ -14,7 +14,8 @@ const char *const collective_names[] = {
 
 atomic_int calls_to_serve, calls_to_pass;
 
-/* The V forms' blocks lie in reverse order with gaps between them, on both sides of `at`. */
+/* The V forms' blocks lie in reverse order with gaps between them. With an even number of
+ * units, some lie before `at`. */
 typedef struct side {
     char *memory, *at;
     size_t bytes;
@@ -50,7 +51,7 @@ static void fill(const side *s, uint32_t seed)
 static side side_make(const trial *t, form f, int rank, int size, uint32_t seed)
 {
     side s = {.type = f.type, .count = t->units * f.per_unit};
-    const int stride = 2 * s.count + 1, before = size / 2;
+    const int stride = 2 * s.count + 1, before = t->units % 2 ? 0 : size / 2;
     MPI_Aint lower, extent;
 
     for (int i = 0; i < size; i++) {
