@@ -52,6 +52,7 @@ include $(top_srcdir)/plugins/local.mk
 include $(top_srcdir)/plugins/pmix/local.mk
 include $(top_srcdir)/plugins/verbs/local.mk
 include $(top_srcdir)/bindings/mpi/local.mk
+include $(top_srcdir)/bindings/python/local.mk
 include $(top_srcdir)/examples/local.mk
 include $(top_srcdir)/bench/local.mk
 include $(top_srcdir)/tests/local.mk

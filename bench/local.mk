@@ -23,7 +23,7 @@ bench_compare_SOURCES = %D%/compare.c %D%/lineup.c %D%/lineup.h %D%/race.c %D%/r
 bench_compare_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS) -ftree-vectorize
 bench_compare_LDADD = $(TOOL_LIBS) $(MPI_LIBS)
 endif
-EXTRA_DIST += %D%/compare.sh
+EXTRA_DIST += %D%/compare.sh %D%/gloo.py
 
 noinst_PROGRAMS += %D%/overlap
 bench_overlap_LDADD = $(TOOL_LIBS)

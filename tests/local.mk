@@ -29,6 +29,7 @@ include $(top_srcdir)/tests/tuning/local.mk
 include $(top_srcdir)/tests/sim/local.mk
 include $(top_srcdir)/tests/net/local.mk
 include $(top_srcdir)/tests/mpi/local.mk
+include $(top_srcdir)/tests/python/local.mk
 include $(top_srcdir)/tests/table/local.mk
 include $(top_srcdir)/tests/fuzz/local.mk
 include $(top_srcdir)/tests/verbs/local.mk
