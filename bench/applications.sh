@@ -21,15 +21,17 @@ for number in "$runs" "$@"; do
 done
 
 library=$(realpath -m "${BUILD:-$(dirname "$0")/../build}/lib/.libs/libtutti-mpi.so")
-hpcc_example=/usr/share/doc/hpcc/examples/_hpccinf.txt
 [ -f "$library" ] || fail "$library is missing; install libopenmpi-dev and build, or set BUILD"
-[ -f "$hpcc_example" ] || fail "$hpcc_example is missing; install hpcc"
+command -v hpcc >/dev/null || fail "hpcc is missing; install it"
 command -v lmp >/dev/null || fail "lmp is missing; install lammps"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+trap 'exit 1' HUP INT TERM
 cd "$scratch"
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 TUTTI_LOG=info
+# LD_PRELOAD cannot hold a path with a blank.
+export LD_LIBRARY_PATH="${library%/*}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 
 # A Lennard-Jones liquid. The thermostat and the neighbour check each reduce in every step.
 cat >melt.in <<'END'
@@ -54,7 +56,7 @@ END
 launch() {
     way=$1 preload=
     shift
-    [ "$way" = plain ] || preload=$library
+    [ "$way" = plain ] || preload=${library##*/}
     start=$(date +%s%N)
     LD_PRELOAD=$preload timeout 600 mpirun --allow-run-as-root --oversubscribe -n "$ranks" \
         --mca pml ob1 --mca btl self,vader "$@" >"$way.out" 2>"$way.err" </dev/null ||
@@ -62,10 +64,16 @@ launch() {
     echo $((($(date +%s%N) - start) / 1000000)) >>"$way.times"
 }
 
+# hpcc_input ROWS COLUMNS: the values of Debian's example, which slim systems lack: a matrix of
+# order 1000 in blocks of 80, on this grid of ranks. hpcc goes by the number of the line.
+hpcc_input() {
+    printf '%s\n' title title HPL.out 8 1 1000 1 80 0 1 "$1" "$2" 16.0 \
+        1 2 1 4 1 2 1 1 1 1 1 1 2 64 0 0 1 8 separator 0 1200 0 40
+}
+
 run_hpcc() {
     rows=$((ranks % 2 == 0 && ranks > 2 ? 2 : 1))
-    sed "s/^[0-9]*\( *Ps\)/$rows\1/; s/^[0-9]*\( *Qs\)/$((ranks / rows))\1/" "$hpcc_example" \
-        >hpccinf.txt
+    hpcc_input "$rows" $((ranks / rows)) >hpccinf.txt
     rm -f hpccoutf.txt
     launch "$1" hpcc
     if ! grep -q '^Success=1' hpccoutf.txt || grep -E 'FAILED|\(failed\)' hpccoutf.txt; then

@@ -1,5 +1,5 @@
-TESTS += %D%/interposer.test
-EXTRA_DIST += %D%/interposer.test %D%/caller.F90
+TESTS += %D%/applications.test %D%/interposer.test
+EXTRA_DIST += %D%/applications.test %D%/interposer.test %D%/caller.F90
 MPI_PROGRAM_FILES = %D%/checks.h %D%/communicators.c %D%/program.c %D%/results.c %D%/trial.c \
 	%D%/trial.h %D%/waits.c
 
