@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from torch._C._distributed_c10d import Backend, _DistributedBackendOptions
+from torch._C._distributed_c10d import Backend, Store, _DistributedBackendOptions
 
 _REINSTALL = "build it again, with: pip install --force-reinstall --no-deps --no-cache-dir SOURCE"
 
@@ -36,7 +36,7 @@ atexit.register(_C.stop_all)
 os.register_at_fork(after_in_child=lambda: atexit.unregister(_C.stop_all))
 
 
-def _share_root_info(store: dist.Store, size: int, timeout: timedelta) -> bytes:
+def _share_root_info(store: Store, size: int, timeout: timedelta) -> bytes:
     """Have the last rank to come open the meeting, so that the group's timeout bounds the wait.
 
     A store may outlive its groups, and their names come again, so arrivals are counted in rounds.
