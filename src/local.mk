@@ -65,11 +65,16 @@ lib_libcore_la_SOURCES += \
 lib_libcore_la_SOURCES += \
 	%D%/stream/aicpu.c %D%/stream/aicpu.h \
 	%D%/stream/bundle.c %D%/stream/bundle.h \
+	%D%/stream/callback.c %D%/stream/callback.h \
+	%D%/stream/capture.c %D%/stream/capture.h \
 	%D%/stream/copy.c %D%/stream/copy.h \
+	%D%/stream/dag.c %D%/stream/dag.h \
 	%D%/stream/device.c %D%/stream/device.h \
 	%D%/stream/event.c %D%/stream/event.h \
 	%D%/stream/notify.c %D%/stream/notify.h \
 	%D%/stream/progress.c %D%/stream/progress.h \
+	%D%/stream/recipe.h \
+	%D%/stream/replay.c %D%/stream/replay.h \
 	%D%/stream/stream.c %D%/stream/stream.h
 
 lib_libcore_la_SOURCES += \
@@ -138,16 +143,21 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/watch.c %D%/comm/watch.h %D%/comm/watch_state.h
 
 lib_libcore_la_SOURCES += \
+	%D%/api/acl_callback.c \
+	%D%/api/acl_capture.c \
 	%D%/api/acl_check.c %D%/api/acl_check.h \
+	%D%/api/acl_context.c \
 	%D%/api/acl_device.c \
 	%D%/api/acl_error.c %D%/api/acl_error.h \
 	%D%/api/acl_event.c \
+	%D%/api/acl_graph.c \
 	%D%/api/acl_init.c \
 	%D%/api/acl_memory.c \
 	%D%/api/acl_notify.c \
 	%D%/api/acl_prof.c \
 	%D%/api/acl_stream.c \
 	%D%/api/acl_virtual.c \
+	%D%/api/hccl_capture.c %D%/api/hccl_capture.h \
 	%D%/api/hccl_check.c %D%/api/hccl_check.h \
 	%D%/api/hccl_collective.c %D%/api/hccl_collective.h \
 	%D%/api/hccl_create.c \

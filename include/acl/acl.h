@@ -12,8 +12,9 @@ extern "C" {
 #define ACL_MINOR_VERSION 15
 #define ACL_PATCH_VERSION 0
 
-/* Optional. Checks the settings, and that `configPath` is NULL, empty or a readable file, whose
- * contents have no effect. A repeat gives ACL_ERROR_REPEAT_INITIALIZE, yet adds a reference. */
+/* Optional. Checks the settings. `configPath` is NULL, empty or a JSON file, of which only
+ * {"defaultDevice": {"default_device": "N"}} has an effect: threads that set no device have that
+ * one. A repeat gives ACL_ERROR_REPEAT_INITIALIZE, yet adds a reference. */
 aclError aclInit(const char *configPath);
 
 /* Drop all references, or one; `refCount` may be NULL. Streams, events and memory stay usable. */

@@ -20,6 +20,9 @@ typedef void *aclrtStream;
 typedef void *aclrtEvent;
 typedef void *aclrtNotify;
 typedef void *aclrtDrvMemHandle;
+typedef void *aclrtContext;
+typedef void *aclmdlRI;     /* a graph */
+typedef void *aclrtTaskGrp; /* no function takes one */
 
 /* The bits of an IEEE half-precision number. */
 typedef uint16_t aclFloat16;

@@ -1,4 +1,4 @@
-/* acl_rt.h - devices, memory, streams, events and notifies.
+/* acl_rt.h - devices, contexts, memory, streams, events, notifies, callbacks and graphs.
  *
  * A device is only a name for a group of streams: the work runs on the CPU, and device memory is
  * memory that the program can also read and write directly.
@@ -52,6 +52,32 @@ aclError aclrtDeviceTaskAbort(int32_t deviceId, uint32_t timeout);
 aclError aclrtDeviceCanAccessPeer(int32_t *canAccessPeer, int32_t deviceId, int32_t peerDeviceId);
 aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags);
 aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId);
+
+typedef enum aclrtFloatOverflowMode {
+    ACL_RT_OVERFLOW_MODE_SATURATION = 0,
+    ACL_RT_OVERFLOW_MODE_INFNAN = 1,
+    ACL_RT_OVERFLOW_MODE_UNDEF = 2
+} aclrtFloatOverflowMode;
+
+/* These concern an NPU's kernels, and have no effect. Floats overflow as IEEE 754 says, and the
+ * interval is 1 microsecond. */
+aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode);
+aclError aclrtSetOpExecuteTimeOut(uint32_t timeout);
+aclError aclrtGetOpTimeOutInterval(uint64_t *interval);
+
+/* ---- Contexts ----
+ *
+ * A context is a device and a default stream. aclrtSetDevice selects the device's own. */
+
+/* Also makes it this thread's. */
+aclError aclrtCreateContext(aclrtContext *context, int32_t deviceId);
+
+/* Only for a created one. Waits for its streams, and leaves its threads with no device. */
+aclError aclrtDestroyContext(aclrtContext context);
+
+aclError aclrtSetCurrentContext(aclrtContext context);
+aclError aclrtGetCurrentContext(aclrtContext *context);
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream *stream);
 
 /* ---- Memory ---- */
 
@@ -113,7 +139,8 @@ typedef struct aclrtPtrAttributes {
 } aclrtPtrAttributes;
 
 /* Zeroed whole pages that other ranks of this host can reach in place, which makes large
- * collectives faster. The three are the same, and `policy` has no effect. */
+ * collectives faster. The three are the same, and `policy` has no effect. Under TUTTI_PEDANTIC a
+ * block ends at a guard page, once its size is rounded up to 64 bytes, and starts accordingly. */
 aclError aclrtMalloc(void **devPtr, size_t size, aclrtMemMallocPolicy policy);
 aclError aclrtMallocAlign32(void **devPtr, size_t size, aclrtMemMallocPolicy policy);
 aclError aclrtMallocCached(void **devPtr, size_t size, aclrtMemMallocPolicy policy);
@@ -192,7 +219,7 @@ aclError aclrtMemRetainAllocationHandle(void *virPtr, aclrtDrvMemHandle *handle)
 /* ---- Streams ----
  *
  * A stream's tasks run in order, whether or not the program waits for them. NULL stands for the
- * default stream of this thread's device. */
+ * default stream of this thread's context. */
 
 #define ACL_STREAM_FAST_LAUNCH 0x1U
 #define ACL_STREAM_FAST_SYNC 0x2U
@@ -313,6 +340,79 @@ aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_
 
 /* The number by which HCOMM threads reach it. */
 aclError aclrtGetNotifyId(aclrtNotify notify, uint32_t *notifyId);
+
+/* ---- Host callbacks ----
+ *
+ * A function that holds its stream must not wait for a stream, an event or a device; such a call
+ * fails with ACL_ERROR_RT_NO_PERMISSION. */
+
+typedef void (*aclrtCallback)(void *userData);
+typedef void (*aclrtHostFunc)(void *args);
+
+typedef enum aclrtCallbackBlockType {
+    ACL_CALLBACK_NO_BLOCK = 0,
+    ACL_CALLBACK_BLOCK = 1
+} aclrtCallbackBlockType;
+
+/* Runs `fn` in stream order on a thread of the library. Later tasks wait for it. */
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void *args);
+
+/* The same on the thread that is subscribed to the stream, when it calls aclrtProcessReport. */
+aclError aclrtLaunchCallback(aclrtCallback fn, void *userData, aclrtCallbackBlockType blockType,
+                             aclrtStream stream);
+
+/* `threadId` is a pthread_t, or what gettid gives. Unsubscribing drops the callbacks not begun. */
+aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream);
+aclError aclrtUnSubscribeReport(uint64_t threadId, aclrtStream stream);
+
+/* Waits for one callback, and runs it. The timeout is in milliseconds; -1 is no limit. */
+aclError aclrtProcessReport(int32_t timeout);
+
+/* ---- Graphs ----
+ *
+ * A capturing stream stores its tasks, HCCL's operators too, and runs none. A replay uses the
+ * addresses and counts of the capture, and the data that it then finds. */
+
+typedef enum aclmdlRICaptureMode {
+    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0,
+    ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL = 1,
+    ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2
+} aclmdlRICaptureMode;
+
+typedef enum aclmdlRICaptureStatus {
+    ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0,
+    ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1,
+    ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED = 2
+} aclmdlRICaptureStatus;
+
+/* `mode` says where aclrtMemcpy, aclrtMemset and copies of ordinary memory are refused meanwhile:
+ * in all threads, in this one, or nowhere. Another stream joins by waiting for an event of the
+ * capture, and must end with a record for which the capture waits. */
+aclError aclmdlRICaptureBegin(aclrtStream stream, aclmdlRICaptureMode mode);
+aclError aclmdlRICaptureEnd(aclrtStream stream, aclmdlRI *modelRI);
+
+/* `modelRI` may be NULL. */
+aclError aclmdlRICaptureGetInfo(aclrtStream stream, aclmdlRICaptureStatus *status,
+                                aclmdlRI *modelRI);
+
+/* Swaps *mode with this thread's. RELAXED exempts it from every capture's refusals, and
+ * THREAD_LOCAL from those of other threads. */
+aclError aclmdlRICaptureThreadExchangeMode(aclmdlRICaptureMode *mode);
+
+/* One replay. The second waits for it; its timeout is in milliseconds, and -1 is no limit. */
+aclError aclmdlRIExecuteAsync(aclmdlRI modelRI, aclrtStream stream);
+aclError aclmdlRIExecute(aclmdlRI modelRI, int32_t timeout);
+
+/* Replays that are queued on a stream still run. The callbacks follow them, before it returns. */
+aclError aclmdlRIDestroy(aclmdlRI modelRI);
+aclError aclmdlRIDestroyRegisterCallback(aclmdlRI modelRI, aclrtCallback func, void *userData);
+
+/* The name is "" at first. `maxLen` is the room for it and its final zero. */
+aclError aclmdlRISetName(aclmdlRI modelRI, const char *name);
+aclError aclmdlRIGetName(aclmdlRI modelRI, uint32_t maxLen, char *name);
+
+/* Writes the tasks and their order to a file. `flags` has no effect. */
+aclError aclmdlRIDebugJsonPrint(aclmdlRI modelRI, const char *path, uint32_t flags);
 
 #ifdef __cplusplus
 }

@@ -1,20 +1,7 @@
 /* acl_device.c - the entry points for devices. */
 #include "api/acl_check.h"
+#include "base/log.h"
 #include "stream/device.h"
-
-static aclError check_device(int32_t id)
-{
-    int count;
-    const tutti_status status = tutti_device_count(&count);
-
-    if (status != TUTTI_OK)
-        return tutti_acl_result(status);
-    if (id < 0 || id >= count)
-        return tutti_acl_fail(ACL_ERROR_RT_INVALID_DEVICEID,
-                              "there is no device %d; pass 0 to %d, or raise TUTTI_DEVICES", id,
-                              count - 1);
-    return ACL_SUCCESS;
-}
 
 aclError aclrtGetDeviceCount(uint32_t *count)
 {
@@ -30,7 +17,7 @@ aclError aclrtGetDeviceCount(uint32_t *count)
 
 aclError aclrtSetDevice(int32_t deviceId)
 {
-    const aclError error = check_device(deviceId);
+    const aclError error = tutti_acl_check_device(deviceId);
     return error ? error : tutti_acl_result(tutti_device_set(deviceId));
 }
 
@@ -47,7 +34,9 @@ aclError aclrtGetDevice(int32_t *deviceId)
 
 static aclError reset(int32_t id, bool all)
 {
-    const aclError error = check_device(id);
+    aclError error = tutti_acl_check_device(id);
+    if (!error)
+        error = tutti_acl_check_waiter();
     if (error)
         return error;
     if (!tutti_device_release(id, all))
@@ -79,6 +68,11 @@ static aclError take_first_failure(int id)
 static aclError synchronize(int id, tutti_time deadline)
 {
     bool aborted = false;
+    aclError error = tutti_acl_check_context();
+    if (!error)
+        error = tutti_acl_check_waiter();
+    if (error)
+        return error;
 
     for (tutti_stream *s = NULL; (s = tutti_device_next_stream(id, s));) {
         const unsigned aborts = tutti_stream_aborts(s);
@@ -88,7 +82,7 @@ static aclError synchronize(int id, tutti_time deadline)
         aborted |= tutti_stream_aborts(s) != aborts;
     }
 
-    const aclError error = take_first_failure(id);
+    error = take_first_failure(id);
     if (!error && aborted)
         return tutti_acl_fail(ACL_ERROR_RT_DEVICE_TASK_ABORT,
                               "tasks of device %d were aborted; queue them again", id);
@@ -109,7 +103,7 @@ aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout)
 
 aclError aclrtDeviceTaskAbort(int32_t deviceId, uint32_t timeout)
 {
-    const aclError error = check_device(deviceId);
+    const aclError error = tutti_acl_check_device(deviceId);
 
     (void)timeout;
     if (error)
@@ -124,9 +118,9 @@ aclError aclrtDeviceCanAccessPeer(int32_t *canAccessPeer, int32_t deviceId, int3
     if (!canAccessPeer)
         return tutti_acl_fail_null("canAccessPeer");
 
-    aclError error = check_device(deviceId);
+    aclError error = tutti_acl_check_device(deviceId);
     if (!error)
-        error = check_device(peerDeviceId);
+        error = tutti_acl_check_device(peerDeviceId);
     if (!error)
         *canAccessPeer = 1;
     return error;
@@ -135,10 +129,36 @@ aclError aclrtDeviceCanAccessPeer(int32_t *canAccessPeer, int32_t deviceId, int3
 aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags)
 {
     (void)flags;
-    return check_device(peerDeviceId);
+    return tutti_acl_check_device(peerDeviceId);
 }
 
 aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId)
 {
-    return check_device(peerDeviceId);
+    return tutti_acl_check_device(peerDeviceId);
+}
+
+aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode)
+{
+    if (mode != ACL_RT_OVERFLOW_MODE_SATURATION && mode != ACL_RT_OVERFLOW_MODE_INFNAN)
+        return tutti_acl_fail(ACL_ERROR_INVALID_PARAM,
+                              "there is no overflow mode %d; pass ACL_RT_OVERFLOW_MODE_INFNAN",
+                              (int)mode);
+    if (mode == ACL_RT_OVERFLOW_MODE_SATURATION)
+        tutti_warn_once(
+            "ACL_RT_OVERFLOW_MODE_SATURATION has no effect; floats overflow to infinity");
+    return ACL_SUCCESS;
+}
+
+aclError aclrtSetOpExecuteTimeOut(uint32_t timeout)
+{
+    (void)timeout;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtGetOpTimeOutInterval(uint64_t *interval)
+{
+    if (!interval)
+        return tutti_acl_fail_null("interval");
+    *interval = 1;
+    return ACL_SUCCESS;
 }

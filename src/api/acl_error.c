@@ -1,5 +1,6 @@
 #include "api/acl_error.h"
 
+#include "stream/callback.h"
 #include "stream/event.h"
 
 static _Thread_local aclError latest;
@@ -39,6 +40,10 @@ static aclError translate(tutti_status failure)
         return ACL_ERROR_RT_WAIT_TIMEOUT;
     case TUTTI_EVENT_DISCARDED:
         return ACL_ERROR_RT_STREAM_ABORT;
+    case TUTTI_NO_SUBSCRIBER:
+        return ACL_ERROR_RT_STREAM_NO_CB_REG;
+    case TUTTI_CAPTURE_WAS_SPOILT:
+        return ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED;
     default:
         return ACL_ERROR_RT_INTERNAL_ERROR;
     }

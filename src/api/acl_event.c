@@ -20,9 +20,23 @@ static aclError find(aclrtEvent handle, tutti_event **event)
     return *event ? ACL_SUCCESS : refuse(handle);
 }
 
+/* For the calls that ask about a mark, of which a capture makes none. */
+static aclError find_running(aclrtEvent handle, tutti_event **event)
+{
+    tutti_capture_point point;
+    const aclError error = find(handle, event);
+
+    if (error || !tutti_event_is_captured(*event, &point))
+        return error;
+    return tutti_acl_fail(ACL_ERROR_RT_EVENT_CAPTURED,
+                          "the event was recorded in a capture that is still open; end that, and "
+                          "execute the graph first");
+}
+
 aclError aclrtCreateEvent(aclrtEvent *event)
 {
-    return event ? tutti_acl_result(tutti_event_create(event)) : tutti_acl_fail_null("event");
+    const aclError error = event ? tutti_acl_check_context() : tutti_acl_fail_null("event");
+    return error ? error : tutti_acl_result(tutti_event_create(event));
 }
 
 aclError aclrtCreateEventWithFlag(aclrtEvent *event, uint32_t flag)
@@ -68,12 +82,32 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream)
     return error ? error : tutti_acl_result(tutti_event_reset(found.event, found.stream));
 }
 
+static aclError join_capture(tutti_stream *stream, tutti_capture_point point)
+{
+    tutti_capture_info own;
+
+    if (tutti_stream_role_of(stream)->is_default)
+        return tutti_acl_fail(ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT,
+                              "the event is in a capture, which a default stream cannot join; wait "
+                              "on a stream from aclrtCreateStream");
+    if (tutti_capture_describe(stream, &own) && own.tail.graph != point.graph)
+        return tutti_acl_fail(ACL_ERROR_RT_CAPTURE_DEPENDENCY,
+                              "the event and the stream are in different captures; end one first");
+    return tutti_acl_result(tutti_capture_follow(stream, point));
+}
+
 static aclError hold(aclrtStream stream, aclrtEvent event, uint32_t seconds)
 {
     const tutti_time timeout = seconds ? seconds * TUTTI_SECOND : TUTTI_FOREVER;
     operands found;
     const aclError error = find_both(event, stream, &found);
-    return error ? error : tutti_acl_result(tutti_event_hold(found.event, found.stream, timeout));
+    if (error)
+        return error;
+
+    tutti_capture_point point;
+    if (tutti_event_is_captured(found.event, &point))
+        return join_capture(found.stream, point);
+    return tutti_acl_result(tutti_event_hold(found.event, found.stream, timeout));
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event)
@@ -106,7 +140,9 @@ aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout)
 {
     tutti_event *found;
     tutti_time deadline;
-    aclError error = find(event, &found);
+    aclError error = find_running(event, &found);
+    if (!error)
+        error = tutti_acl_check_waiter();
     if (!error)
         error = tutti_acl_deadline(timeout, &deadline);
     if (error)
@@ -122,7 +158,7 @@ aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout)
 /* Also gives the streams a turn: a program that polls need not wait for the progress thread. */
 static aclError begin_query(aclrtEvent handle, const void *status, tutti_event **event)
 {
-    const aclError error = find(handle, event);
+    const aclError error = find_running(handle, event);
     if (error)
         return error;
     if (!status)
@@ -170,7 +206,7 @@ aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus *statu
 static aclError time_of(aclrtEvent handle, tutti_time *time)
 {
     tutti_event *event;
-    const aclError error = find(handle, &event);
+    const aclError error = find_running(handle, &event);
     if (error)
         return error;
 

@@ -1,25 +1,65 @@
-/* acl_init.c - the process as a whole. Nothing needs setting up, so this only counts references. */
-#include "api/acl_error.h"
+/* acl_init.c - the process as a whole. Nothing needs setting up but a default device. */
+#include "api/acl_check.h"
+#include "base/file.h"
 #include "base/settings.h"
+#include "stream/device.h"
 
-#include <errno.h>
+#include <jansson.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for both below */
 static uint64_t references;
 static bool finalized;
 
-/* Sets errno if not. */
-static bool is_readable_file(const char *path)
+/* CANN's files quote the number. */
+static aclError read_default_device(const json_t *config, int *device)
 {
+    const json_t *value =
+        json_object_get(json_object_get(config, "defaultDevice"), "default_device");
+    if (!value)
+        return ACL_SUCCESS;
+
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    const size_t digits = strspn(text, "0123456789");
+    if (digits == 0 || digits > 9 || text[digits])
+        return tutti_acl_fail(ACL_ERROR_PARSE_FILE, "default_device is no device; give it a "
+                                                    "number in quotes, such as \"0\"");
+    *device = (int)strtol(text, NULL, 10);
+    return tutti_acl_check_device(*device);
+}
+
+static aclError parse_config(const char *path, const char *text, size_t bytes, int *device)
+{
+    json_error_t fault;
+    json_t *config = json_loadb(text, bytes, 0, &fault);
+    if (!config)
+        return tutti_acl_fail(ACL_ERROR_PARSE_FILE,
+                              "\"%.500s\" is not JSON, at line %d: %s; mend it, or pass NULL", path,
+                              fault.line, fault.text);
+
+    const aclError error = read_default_device(config, device);
+    json_decref(config);
+    return error;
+}
+
+static aclError read_config(const char *path, int *device)
+{
+    static const tutti_file_kind kind = {"ACL configuration", "the caller of aclInit", 1};
+    char *text;
+    size_t bytes;
     struct stat file;
 
-    if (stat(path, &file) != 0 || access(path, R_OK) != 0)
-        return false;
-    errno = S_ISDIR(file.st_mode) ? EISDIR : 0;
-    return errno == 0;
+    if (stat(path, &file) == 0 && S_ISCHR(file.st_mode)) /* such as /dev/null */
+        return ACL_SUCCESS;
+    if (tutti_file_read(&kind, path, &text, &bytes) != TUTTI_OK)
+        return tutti_acl_fail(ACL_ERROR_INVALID_FILE, "%s", tutti_error_message());
+    const bool is_blank = strspn(text, " \t\r\n") == bytes;
+    const aclError error = is_blank ? ACL_SUCCESS : parse_config(path, text, bytes, device);
+    free(text);
+    return error;
 }
 
 aclError aclInit(const char *configPath)
@@ -28,14 +68,18 @@ aclError aclInit(const char *configPath)
     const tutti_status status = tutti_settings_read(&settings);
     if (status != TUTTI_OK)
         return tutti_acl_result(status);
-    if (configPath && *configPath && !is_readable_file(configPath))
-        return tutti_acl_fail(ACL_ERROR_INVALID_FILE,
-                              "cannot read \"%.500s\": %m; give aclInit a file, or NULL",
-                              configPath);
+
+    int device = TUTTI_NO_DEVICE;
+    const aclError error =
+        configPath && *configPath ? read_config(configPath, &device) : ACL_SUCCESS;
+    if (error)
+        return error;
 
     pthread_mutex_lock(&lock);
     const bool repeated = references++ > 0;
     finalized = false;
+    if (!repeated)
+        tutti_device_set_fallback(device);
     pthread_mutex_unlock(&lock);
 
     if (repeated)
@@ -51,6 +95,8 @@ static aclError finalize(bool all, uint64_t *remaining)
     const bool repeated = finalized;
     references = all || !references ? 0 : references - 1;
     finalized = !references;
+    if (finalized)
+        tutti_device_set_fallback(TUTTI_NO_DEVICE);
     if (remaining)
         *remaining = references;
     pthread_mutex_unlock(&lock);

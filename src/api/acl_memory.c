@@ -1,7 +1,9 @@
 /* acl_memory.c - the entry points that allocate, copy and fill memory. */
 #include "api/acl_check.h"
+#include "base/pedantic.h"
 #include "channel/arena.h"
 #include "channel/virtual.h"
+#include "stream/capture.h"
 #include "stream/copy.h"
 #include "stream/device.h"
 
@@ -19,7 +21,11 @@ static aclError allocate(void **memory, size_t bytes, int owner)
         return tutti_acl_fail_null(owner == HOST ? "hostPtr" : "devPtr");
     if (!bytes)
         return tutti_acl_fail(ACL_ERROR_INVALID_PARAM, "the size is 0; allocate 1 byte at least");
-    return tutti_acl_result(tutti_arena_allocate(bytes, owner, memory));
+    if (owner == HOST || !tutti_is_pedantic())
+        return tutti_acl_result(tutti_arena_allocate(bytes, owner, memory));
+
+    const aclError error = tutti_acl_check_context();
+    return error ? error : tutti_acl_result(tutti_arena_allocate_guarded(bytes, owner, memory));
 }
 
 static aclError release(void *memory, bool of_host)
@@ -128,9 +134,22 @@ static aclError check_copy(const void *to, size_t room, const void *from, size_t
     return check_destination(to, room, count);
 }
 
+/* Such a copy would be made once, now, and be missing from every replay. */
+static aclError check_no_capture(void)
+{
+    if (!tutti_capture_bans_copies())
+        return ACL_SUCCESS;
+    return tutti_acl_fail(ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT,
+                          "a capture is open, and its graph cannot hold this call; use the Async "
+                          "form on memory from aclrtMalloc or aclrtMallocHost, or "
+                          "ACL_MODEL_RI_CAPTURE_MODE_RELAXED");
+}
+
 aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, aclrtMemcpyKind kind)
 {
-    const aclError error = check_copy(dst, destMax, src, count, kind);
+    aclError error = check_copy(dst, destMax, src, count, kind);
+    if (!error)
+        error = check_no_capture();
     if (!error && count)
         memmove(dst, src, count);
     return error;
@@ -138,7 +157,9 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
 
 aclError aclrtMemset(void *devPtr, size_t maxCount, int32_t value, size_t count)
 {
-    const aclError error = check_destination(devPtr, maxCount, count);
+    aclError error = check_destination(devPtr, maxCount, count);
+    if (!error)
+        error = check_no_capture();
     if (!error && count)
         memset(devPtr, value, count);
     return error;
@@ -158,6 +179,10 @@ static bool reads_a_device(aclrtMemcpyKind kind)
 /* Failures of earlier tasks are left for the next synchronization. */
 static aclError copy_and_wait(tutti_stream *stream, void *to, const void *from, size_t bytes)
 {
+    const aclError error = tutti_acl_check_waiter();
+    if (error)
+        return error;
+
     const unsigned aborts = tutti_stream_aborts(stream);
     const tutti_status status = tutti_stream_copy(stream, to, from, bytes);
     if (status != TUTTI_OK)
@@ -170,6 +195,22 @@ static aclError copy_and_wait(tutti_stream *stream, void *to, const void *from, 
     return ACL_SUCCESS;
 }
 
+/* For a copy with ordinary memory on at least one side. A graph can only keep its addresses. */
+static aclError copy_ordinary(tutti_stream *stream, void *to, const void *from, size_t bytes,
+                              aclrtMemcpyKind kind)
+{
+    const aclError error = check_no_capture();
+    if (error)
+        return error;
+    if (tutti_stream_is_capturing(stream))
+        return tutti_acl_result(tutti_stream_copy(stream, to, from, bytes));
+
+    /* Ordinary memory that serves as a device's may yet be written by the tasks ahead. */
+    if (is_ordinary(to) || reads_a_device(kind))
+        return copy_and_wait(stream, to, from, bytes);
+    return tutti_acl_result(tutti_stream_copy_snapshot(stream, to, from, bytes));
+}
+
 aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t count,
                           aclrtMemcpyKind kind, aclrtStream stream)
 {
@@ -180,12 +221,12 @@ aclError aclrtMemcpyAsync(void *dst, size_t destMax, const void *src, size_t cou
     if (error || !count)
         return error;
 
-    /* Ordinary memory that serves as a device's may yet be written by the tasks ahead. */
-    const bool ordinary_source = is_ordinary(src);
-    if (is_ordinary(dst) || (ordinary_source && reads_a_device(kind)))
-        return copy_and_wait(found, dst, src, count);
-    if (ordinary_source)
-        return tutti_acl_result(tutti_stream_copy_snapshot(found, dst, src, count));
+    if (kind == ACL_MEMCPY_HOST_TO_HOST && tutti_is_pedantic())
+        return tutti_acl_fail_pedantically(
+            ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+            "a stream cannot copy from host to host; use aclrtMemcpy");
+    if (is_ordinary(dst) || is_ordinary(src))
+        return copy_ordinary(found, dst, src, count, kind);
     return tutti_acl_result(tutti_stream_copy(found, dst, src, count));
 }
 

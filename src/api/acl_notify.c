@@ -21,6 +21,9 @@ aclError aclrtCreateNotify(aclrtNotify *notify, uint64_t flag)
     (void)flag;
     if (!notify)
         return tutti_acl_fail_null("notify");
+    const aclError error = tutti_acl_check_context();
+    if (error)
+        return error;
 
     tutti_notify *created;
     const tutti_status status = tutti_notify_create(&created);

@@ -1,14 +1,18 @@
 /* acl_stream.c - the entry points for streams. */
 #include "api/acl_check.h"
+#include "base/pedantic.h"
 #include "stream/device.h"
 
 aclError aclrtCreateStream(aclrtStream *stream)
 {
     if (!stream)
         return tutti_acl_fail_null("stream");
+    const aclError error = tutti_acl_check_context();
+    if (error)
+        return error;
 
     tutti_stream *created;
-    const tutti_status status = tutti_stream_create(tutti_device_in_use(), &created);
+    const tutti_status status = tutti_device_create_stream(&created);
     if (status == TUTTI_OK)
         *stream = tutti_stream_handle(created);
     return tutti_acl_result(status);
@@ -27,22 +31,26 @@ static aclError find_created(aclrtStream handle, tutti_stream **stream)
     if (!handle)
         return tutti_acl_fail(ACL_ERROR_INVALID_PARAM,
                               "the stream is NULL; pass one from aclrtCreateStream");
-    return tutti_acl_find_stream(handle, stream);
+    const aclError error = tutti_acl_find_stream(handle, stream);
+    if (!error && tutti_stream_role_of(*stream)->is_default)
+        return tutti_acl_fail(ACL_ERROR_INVALID_PARAM,
+                              "the stream is a default one; pass one from aclrtCreateStream");
+    return error;
 }
 
 static aclError destroy(aclrtStream handle, bool wait)
 {
     tutti_stream *stream;
-    const aclError error = find_created(handle, &stream);
+    aclError error = find_created(handle, &stream);
+    if (!error && wait)
+        error = tutti_acl_check_waiter();
     if (error)
         return error;
 
     if (wait)
         tutti_stream_wait(stream, TUTTI_FOREVER);
-    if (!tutti_stream_revoke(stream, handle))
-        return tutti_acl_fail_handle("stream", handle);
-    tutti_stream_destroy(stream);
-    return ACL_SUCCESS;
+    return tutti_device_destroy_stream(handle) ? ACL_SUCCESS
+                                               : tutti_acl_fail_handle("stream", handle);
 }
 
 aclError aclrtDestroyStream(aclrtStream stream)
@@ -55,25 +63,18 @@ aclError aclrtDestroyStreamForce(aclrtStream stream)
     return destroy(stream, false);
 }
 
-/* This follows every small collective. On a stream that has finished, it only reads. */
+/* For the calls that ask about tasks, of which a capturing stream runs none. */
+static aclError find_running(aclrtStream handle, tutti_stream **stream)
+{
+    const aclError error = tutti_acl_find_stream(handle, stream);
+    return error ? error : tutti_acl_check_not_capturing(*stream);
+}
+
 static aclError synchronize(aclrtStream handle, tutti_time deadline)
 {
     tutti_stream *stream;
-    const aclError error = tutti_acl_find_stream(handle, &stream);
-    if (error)
-        return error;
-
-    const unsigned aborts = tutti_stream_aborts(stream);
-    if (!tutti_stream_wait(stream, deadline))
-        return tutti_acl_fail_quietly(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
-                                      "the stream is still busy; synchronize it again");
-    const tutti_status status = tutti_stream_take_failure(stream);
-    if (status != TUTTI_OK)
-        return tutti_acl_result(status);
-    if (tutti_stream_aborts(stream) != aborts)
-        return tutti_acl_fail(ACL_ERROR_RT_STREAM_ABORT,
-                              "the stream's tasks were aborted; queue them again");
-    return ACL_SUCCESS;
+    const aclError error = find_running(handle, &stream);
+    return error ? error : tutti_acl_synchronize(stream, deadline);
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream)
@@ -93,7 +94,7 @@ aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus *status)
     if (!status)
         return tutti_acl_fail_null("status");
     tutti_stream *found;
-    const aclError error = tutti_acl_find_stream(stream, &found);
+    const aclError error = find_running(stream, &found);
     if (error)
         return error;
 
@@ -133,7 +134,13 @@ aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode)
                               (uintmax_t)mode);
     tutti_stream *found;
     const aclError error = find_created(stream, &found);
-    if (!error)
-        tutti_stream_stop_on_failure(found, mode == ACL_STOP_ON_FAILURE);
-    return error;
+    if (error)
+        return error;
+
+    if (atomic_exchange(&tutti_stream_role_of(found)->has_failure_mode, true) &&
+        tutti_is_pedantic())
+        return tutti_acl_fail_pedantically(ACL_ERROR_INVALID_PARAM,
+                                           "the stream has a failure mode; set it only once");
+    tutti_stream_stop_on_failure(found, mode == ACL_STOP_ON_FAILURE);
+    return ACL_SUCCESS;
 }

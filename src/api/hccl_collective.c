@@ -1,6 +1,7 @@
 /* The collectives whose blocks are all of one size. */
 #include "api/hccl_collective.h"
 
+#include "api/hccl_capture.h"
 #include "api/hccl_check.h"
 #include "api/hccl_log.h"
 #include "api/hccl_pedantic.h"
@@ -65,26 +66,31 @@ tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *cal
     }
     if (comm->is_scrutinized)
         tutti_log_collective(target, &comm->memos[call->op].job);
+    if (tutti_stream_is_capturing(target->stream))
+        return tutti_capture_call(target, call);
     return launch_job(target, &comm->memos[call->op].job);
 }
 
-void tutti_count_empty_call(tutti_comm *comm, tutti_operator op)
+tutti_status tutti_count_empty_call(const tutti_target *target, tutti_operator op)
 {
-    if (comm->is_scrutinized)
+    if (target->comm->is_scrutinized)
         tutti_log_about(TUTTI_TOPIC_ENTRY, "%s of nothing", tutti_operators[op].name);
-    tutti_engine_count_call(comm->engine, &(tutti_signature){.op = (uint8_t)op});
+    if (target->stream && tutti_stream_is_capturing(target->stream))
+        return tutti_capture_empty_call(target, op);
+    tutti_engine_count_call(target->comm->engine, &(tutti_signature){.op = (uint8_t)op});
+    return TUTTI_OK;
 }
 
 /* As upstream, it succeeds whatever its other arguments are. */
-static HcclResult pass_empty_call(HcclComm handle, tutti_operator op)
+static HcclResult pass_empty_call(HcclComm comm, aclrtStream stream, tutti_operator op)
 {
-    tutti_comm *comm = tutti_comm_try_lock(handle);
+    const tutti_target target = {tutti_comm_try_lock(comm), .stream = tutti_stream_find(stream)};
+    if (!target.comm)
+        return HCCL_SUCCESS;
 
-    if (comm) {
-        tutti_count_empty_call(comm, op);
-        tutti_comm_unlock(comm);
-    }
-    return HCCL_SUCCESS;
+    const tutti_status status = tutti_count_empty_call(&target, op);
+    tutti_comm_unlock(target.comm);
+    return status;
 }
 
 static tutti_status measure(const tutti_comm *comm, tutti_call *call)
@@ -114,7 +120,7 @@ static tutti_status measure(const tutti_comm *comm, tutti_call *call)
 static HcclResult collective(tutti_call *call, HcclComm comm, aclrtStream stream)
 {
     if (call->count == 0)
-        return pass_empty_call(comm, call->op);
+        return pass_empty_call(comm, stream, call->op);
 
     tutti_target target;
     tutti_status status = tutti_target_open(&target, comm, stream);
@@ -122,7 +128,8 @@ static HcclResult collective(tutti_call *call, HcclComm comm, aclrtStream stream
         return status;
 
     const tutti_memo *memo = &target.comm->memos[call->op];
-    if (!target.comm->is_scrutinized && tutti_memo_fits(memo, call, target.comm->is_strict))
+    if (!target.comm->is_scrutinized && !tutti_stream_is_capturing(target.stream) &&
+        tutti_memo_fits(memo, call, target.comm->is_strict))
         return tutti_target_close(&target, launch_job(&target, &memo->job));
     status = measure(target.comm, call);
     if (status == TUTTI_OK)

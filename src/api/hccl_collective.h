@@ -8,7 +8,7 @@
 tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call);
 
 /* A call with no elements does nothing but take its number, so that a rank which has some is told
- * of the mismatch. */
-void tutti_count_empty_call(tutti_comm *comm, tutti_operator op);
+ * of the mismatch. The target may lack a stream. */
+tutti_status tutti_count_empty_call(const tutti_target *target, tutti_operator op);
 
 #endif

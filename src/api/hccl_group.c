@@ -4,6 +4,7 @@
 #include "api/hccl_state.h"
 #include "stream/aicpu.h"
 #include "stream/bundle.h"
+#include "stream/capture.h"
 #include "stream/copy.h"
 
 #include <hccl/hccl.h>
@@ -75,6 +76,14 @@ tutti_status tutti_group_add_task(const tutti_target *target, const tutti_task_k
     return fail_memory();
 }
 
+tutti_status tutti_group_capture(const tutti_target *target, tutti_task_recipe recipe)
+{
+    const tutti_status status = tutti_capture_add(target->stream, recipe, true);
+
+    /* The batch stays empty. It has the group's end gather the stream's nodes. */
+    return status != TUTTI_OK || batch_for(target) ? status : fail_memory();
+}
+
 tutti_status tutti_group_add_own_item(const tutti_target *target, const HcclSendRecvItem *item)
 {
     const batch *b = batch_for(target);
@@ -121,6 +130,15 @@ static own_item *find_partner(const group *g, const own_item *one)
     return NULL;
 }
 
+static tutti_status add_copy(batch *b, tutti_copy_task copy)
+{
+    tutti_stream *stream = tutti_stream_find(b->stream);
+
+    if (stream && tutti_stream_is_capturing(stream))
+        return tutti_capture_add(stream, TUTTI_RECIPE(tutti_copy_recipe, copy), true);
+    return tutti_bundle_add(&b->bundle, &tutti_copy_kind, &copy, sizeof copy);
+}
+
 static tutti_status pair_up(const group *g, own_item *one)
 {
     own_item *other = find_partner(g, one);
@@ -141,14 +159,15 @@ static tutti_status pair_up(const group *g, own_item *one)
         .from = (sends ? one : other)->item.buf,
         .bytes = one->item.count * tutti_type_of(one->item.dataType)->bytes,
     };
-    return tutti_bundle_add(&g->batches.at[one->batch].bundle, &tutti_copy_kind, &copy,
-                            sizeof copy);
+    return add_copy(&g->batches.at[one->batch], copy);
 }
 
 static tutti_status launch(batch *b)
 {
     tutti_stream *stream = tutti_stream_find(b->stream);
 
+    if (stream && tutti_stream_is_capturing(stream) && !b->bundle.strands.count)
+        return tutti_capture_gather(stream);
     if (stream)
         return (b->on_aicpu ? tutti_aicpu_submit : tutti_stream_submit)(
             stream, &tutti_bundle_kind, &b->bundle, sizeof b->bundle);

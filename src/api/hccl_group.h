@@ -4,12 +4,16 @@
 
 #include "api/hccl_launch.h"
 #include "comm/join.h"
+#include "stream/recipe.h"
 
 bool tutti_group_is_open(void);
 
 /* Takes a task over, as tutti_stream_submit does. */
 tutti_status tutti_group_add_task(const tutti_target *target, const tutti_task_kind *kind,
                                   const void *task, size_t bytes);
+
+/* The same for a stream that is capturing, as tutti_capture_add does. */
+tutti_status tutti_group_capture(const tutti_target *target, tutti_task_recipe recipe);
 
 /* A send to the caller's own rank, or a receive from it. Such a pair is a copy. */
 tutti_status tutti_group_add_own_item(const tutti_target *target, const HcclSendRecvItem *item);

@@ -3,6 +3,7 @@
 #include "api/hccl_group.h"
 #include "api/hccl_pedantic.h"
 #include "stream/aicpu.h"
+#include "stream/callback.h"
 #include "stream/device.h"
 
 /* Blocking calls run on a stream of the thread's own, so that ranks which are threads and share a
@@ -46,8 +47,13 @@ static tutti_status find_stream(aclrtStream handle, tutti_stream **stream)
     }
     /* To ACL, NULL is the default stream, so the call comes after what has been put there. */
     tutti_stream *earlier = tutti_device_default_stream_if_any();
-    if (earlier)
+    if (earlier && !tutti_stream_is_idle(earlier)) {
+        if (tutti_callback_holds_a_stream())
+            return tutti_fail(HCCL_E_NOT_SUPPORT,
+                              "a callback must not wait for the default stream, which may be "
+                              "waiting for it; make this call outside the callback");
         tutti_stream_wait(earlier, TUTTI_FOREVER);
+    }
     return find_own_stream(stream);
 }
 

@@ -1,4 +1,5 @@
 /* Send, Recv and BatchSendRecv. */
+#include "api/hccl_capture.h"
 #include "api/hccl_check.h"
 #include "api/hccl_group.h"
 #include "api/hccl_log.h"
@@ -58,6 +59,8 @@ static tutti_status submit(const tutti_target *target, const HcclSendRecvItem *i
                            .data = item->buf,
                            .count = item->count,
                            .type = item->dataType};
+    if (tutti_stream_is_capturing(target->stream))
+        return tutti_capture_transfer(target, &task);
     tutti_transfer_issue(target->comm->engine, &task);
     return tutti_target_submit(target, &tutti_transfer_kind, &task, sizeof task);
 }

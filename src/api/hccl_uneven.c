@@ -103,7 +103,7 @@ static HcclResult share_out(tutti_call *call, const layout *all, uint64_t own_co
     if (status == TUTTI_OK && call->count)
         return tutti_target_close(&target, tutti_launch_call(&target, call));
     if (status == TUTTI_OK)
-        tutti_count_empty_call(target.comm, call->op);
+        status = tutti_count_empty_call(&target, call->op);
     free(call->blocks);
     return tutti_target_close(&target, status);
 }

@@ -11,6 +11,13 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+enum { ALIGNMENT = 64 };
+
+typedef struct allocation {
+    tutti_extent pages;
+    size_t start, end; /* the caller's part of them; any that follows is a guard */
+} allocation;
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for all three below */
 static tutti_arena arena;
 static tutti_extent *blocks;
@@ -120,52 +127,91 @@ const tutti_arena *tutti_arena_to_share(void)
     return addresses_are_scarce() || tutti_arena_get(&own) != TUTTI_OK ? NULL : own;
 }
 
-static tutti_status carve(size_t bytes, int owner, void **memory)
+static size_t round_up(size_t bytes, size_t unit)
 {
-    const tutti_status status = make_if_missing();
+    return (TUTTI_MAX(bytes, 1) + unit - 1) / unit * unit;
+}
+
+/* Makes the last page a guard, and moves the caller's part up against it. */
+static tutti_status add_guard(allocation *block, size_t bytes)
+{
+    block->end -= (size_t)getpagesize();
+    block->start = block->end - round_up(bytes, ALIGNMENT);
+    if (mprotect(arena.base + block->end, (size_t)getpagesize(), PROT_NONE) == 0)
+        return TUTTI_OK;
+    return tutti_fail(HCCL_E_OOM, "cannot make a guard page: %m; keep fewer allocations, or raise "
+                                  "vm.max_map_count");
+}
+
+static tutti_status carve(size_t bytes, int owner, bool is_guarded, void **memory)
+{
+    tutti_status status = make_if_missing();
     if (status != TUTTI_OK)
         return tutti_fail(status, "%s", tutti_error_message());
 
-    const size_t rounded = round_down_to_pages(TUTTI_MAX(bytes, 1) + (size_t)getpagesize() - 1);
+    const size_t page = (size_t)getpagesize();
+    const size_t rounded = round_up(bytes, page) + (is_guarded ? page : 0);
     size_t start;
     if (bytes > arena.bytes || !tutti_extents_fit(blocks, 0, arena.bytes, rounded, &start))
         return tutti_fail(HCCL_E_OOM,
                           "no room for %zu bytes, with %zu of %zu in use; free some memory, or "
                           "raise ulimit -v and ulimit -f if they are set",
                           bytes, bytes_in_use, arena.bytes);
-    tutti_extent *block = malloc(sizeof *block);
+    allocation *block = malloc(sizeof *block);
     if (!block)
         return tutti_fail_memory("the record of an allocation");
 
-    *block = (tutti_extent){.start = start, .end = start + rounded, .owner = owner};
-    blocks = tutti_extents_add(blocks, block);
+    const size_t end = start + rounded;
+    *block = (allocation){{.start = start, .end = end, .owner = owner}, start, end};
+    status = is_guarded ? add_guard(block, bytes) : TUTTI_OK;
+    if (status != TUTTI_OK) {
+        free(block);
+        return status;
+    }
+    blocks = tutti_extents_add(blocks, &block->pages);
     bytes_in_use += rounded;
-    *memory = arena.base + start;
+    *memory = arena.base + block->start;
     return TUTTI_OK;
 }
 
-tutti_status tutti_arena_allocate(size_t bytes, int owner, void **memory)
+static tutti_status allocate(size_t bytes, int owner, bool is_guarded, void **memory)
 {
     lock();
-    const tutti_status status = carve(bytes, owner, memory);
+    const tutti_status status = carve(bytes, owner, is_guarded, memory);
     unlock();
     return status;
 }
 
-/* An address below the arena wraps to an offset beyond it. */
-static tutti_extent *block_around(const void *address)
+tutti_status tutti_arena_allocate(size_t bytes, int owner, void **memory)
 {
-    return tutti_extents_find(blocks, (uintptr_t)address - (uintptr_t)arena.base);
+    return allocate(bytes, owner, false, memory);
 }
 
-static void release(tutti_extent *block)
+tutti_status tutti_arena_allocate_guarded(size_t bytes, int owner, void **memory)
 {
-    const size_t bytes = block->end - block->start;
+    return allocate(bytes, owner, true, memory);
+}
 
+/* An address below the arena wraps to an offset beyond it. */
+static allocation *block_around(const void *address)
+{
+    const size_t offset = (uintptr_t)address - (uintptr_t)arena.base;
+    allocation *block = (allocation *)tutti_extents_find(blocks, offset);
+
+    return block && offset >= block->start && offset < block->end ? block : NULL;
+}
+
+static void release(allocation *block)
+{
+    char *pages = arena.base + block->pages.start;
+    const size_t bytes = block->pages.end - block->pages.start;
+
+    if (block->end < block->pages.end)
+        mprotect(pages, bytes, PROT_READ | PROT_WRITE);
     /* Pages that the program has locked cannot be given back. */
-    if (madvise(arena.base + block->start, bytes, MADV_REMOVE) != 0)
-        memset(arena.base + block->start, 0, bytes);
-    blocks = tutti_extents_remove(blocks, block);
+    if (madvise(pages, bytes, MADV_REMOVE) != 0)
+        memset(pages, 0, bytes);
+    blocks = tutti_extents_remove(blocks, &block->pages);
     bytes_in_use -= bytes;
     free(block);
 }
@@ -173,7 +219,7 @@ static void release(tutti_extent *block)
 bool tutti_arena_free(void *memory)
 {
     lock();
-    tutti_extent *block = block_around(memory);
+    allocation *block = block_around(memory);
     const bool found = block && arena.base + block->start == memory;
     if (found)
         release(block);
@@ -184,9 +230,9 @@ bool tutti_arena_free(void *memory)
 bool tutti_arena_owner(const void *address, int *owner)
 {
     lock();
-    const tutti_extent *block = block_around(address);
+    const allocation *block = block_around(address);
     if (block)
-        *owner = block->owner;
+        *owner = block->pages.owner;
     unlock();
     return block != NULL;
 }

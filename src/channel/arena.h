@@ -23,6 +23,9 @@ const tutti_arena *tutti_arena_to_share(void);
 /* Zeroed memory, aligned to 64 bytes at least. `owner` is kept for tutti_arena_owner. */
 tutti_status tutti_arena_allocate(size_t bytes, int owner, void **memory);
 
+/* The same, but it ends less than 64 bytes before a page that this process cannot touch. */
+tutti_status tutti_arena_allocate_guarded(size_t bytes, int owner, void **memory);
+
 /* False if `memory` is not the start of a live allocation. */
 bool tutti_arena_free(void *memory);
 

@@ -1,6 +1,7 @@
 #include "stream/copy.h"
 
 #include "base/array.h"
+#include "stream/capture.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,12 +49,14 @@ static tutti_progress advance_fill(void *task, tutti_status *status)
 }
 
 const tutti_task_kind tutti_copy_kind = {advance_copy, end_copy};
+const tutti_recipe_kind tutti_copy_recipe = {.name = "copy", .task = &tutti_copy_kind};
 static const tutti_task_kind fill_kind = {advance_fill, NULL};
+static const tutti_recipe_kind fill_recipe = {.name = "fill", .task = &fill_kind};
 
 tutti_status tutti_stream_copy(tutti_stream *stream, void *to, const void *from, size_t bytes)
 {
     const tutti_copy_task copy = {.to = to, .from = from, .bytes = bytes};
-    return tutti_stream_submit(stream, &tutti_copy_kind, &copy, sizeof copy);
+    return tutti_queue_or_capture(stream, TUTTI_RECIPE(tutti_copy_recipe, copy));
 }
 
 tutti_status tutti_stream_copy_snapshot(tutti_stream *stream, void *to, const void *from,
@@ -75,5 +78,5 @@ tutti_status tutti_stream_copy_snapshot(tutti_stream *stream, void *to, const vo
 tutti_status tutti_stream_fill(tutti_stream *stream, void *to, int value, size_t bytes)
 {
     const fill_task fill = {.to = to, .value = value, .bytes = bytes};
-    return tutti_stream_submit(stream, &fill_kind, &fill, sizeof fill);
+    return tutti_queue_or_capture(stream, TUTTI_RECIPE(fill_recipe, fill));
 }

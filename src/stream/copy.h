@@ -2,7 +2,7 @@
 #ifndef TUTTI_STREAM_COPY_H
 #define TUTTI_STREAM_COPY_H
 
-#include "stream/stream.h"
+#include "stream/recipe.h"
 
 typedef struct tutti_copy_task {
     char *to;
@@ -12,11 +12,12 @@ typedef struct tutti_copy_task {
 } tutti_copy_task;
 
 extern const tutti_task_kind tutti_copy_kind;
+extern const tutti_recipe_kind tutti_copy_recipe; /* such a task, with no snapshot */
 
 /* Source and destination may overlap. */
 tutti_status tutti_stream_copy(tutti_stream *stream, void *to, const void *from, size_t bytes);
 
-/* Copies the source as it is now, and so does not need it to last. */
+/* Copies the source as it is now, and so does not need it to last. It cannot be captured. */
 tutti_status tutti_stream_copy_snapshot(tutti_stream *stream, void *to, const void *from,
                                         size_t bytes);
 

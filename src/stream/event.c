@@ -13,13 +13,14 @@ typedef struct mark {
 
 struct tutti_event {
     tutti_pooled pooled;
-    atomic_uint references; /* the handle, and each queued wait or reset */
+    atomic_uint references; /* the handle, each queued wait or reset, and each recipe */
     atomic_uint waits;
     mark *latest;
+    tutti_capture_point captured;
 };
 
 static tutti_pool events = TUTTI_POOL(tutti_event, "events", NULL);
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for every event's `latest` */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the last two of every event */
 
 /* ---- Marks and their owners ---- */
 
@@ -45,6 +46,7 @@ static void replace_mark(tutti_event *event, mark *latest)
     pthread_mutex_lock(&lock);
     mark *replaced = event->latest;
     event->latest = latest;
+    event->captured.graph = NULL;
     pthread_mutex_unlock(&lock);
     drop_mark(replaced);
 }
@@ -94,6 +96,28 @@ tutti_event *tutti_event_find(const void *handle)
     return tutti_pool_find(&events, handle);
 }
 
+/* ---- Recipes ---- */
+
+typedef struct event_recipe {
+    tutti_event *event;
+    tutti_time timeout; /* of a wait */
+} event_recipe;
+
+static tutti_event *event_of(const void *recipe)
+{
+    return ((const event_recipe *)recipe)->event;
+}
+
+static void hold(const void *recipe)
+{
+    event_of(recipe)->references++;
+}
+
+static void release(const void *recipe)
+{
+    drop_event(event_of(recipe));
+}
+
 /* ---- Recording ---- */
 
 typedef struct record_task {
@@ -124,20 +148,41 @@ static void cancel_record(void *task)
     settle(task, TUTTI_MARK_DISCARDED);
 }
 
-tutti_status tutti_event_record(tutti_event *event, tutti_stream *stream)
+static tutti_status issue_record(const void *recipe, tutti_issued *issued)
 {
-    static const tutti_task_kind kind = {advance_record, cancel_record};
-    const record_task record = {.mark = malloc(sizeof(mark)), .stream = stream};
+    const record_task record = {.mark = malloc(sizeof(mark)), .stream = issued->stream};
     if (!record.mark)
         return tutti_fail_memory("the record of an event");
 
     *record.mark = (mark){.references = 2, .state = TUTTI_MARK_PENDING}; /* task and event */
-    const tutti_status status = tutti_stream_submit(stream, &kind, &record, sizeof record);
-    if (status == TUTTI_OK)
-        replace_mark(event, record.mark);
-    else
-        drop_mark(record.mark);
+    replace_mark(event_of(recipe), record.mark);
+    memcpy(issued->task, &record, sizeof record);
+    return TUTTI_OK;
+}
+
+tutti_status tutti_event_record(tutti_event *event, tutti_stream *stream)
+{
+    static const tutti_task_kind task = {advance_record, cancel_record};
+    static const tutti_recipe_kind kind = {"event record", &task, NULL,
+                                           issue_record,   hold,  release};
+    const event_recipe record = {.event = event};
+    const tutti_status status = tutti_queue_or_capture(stream, TUTTI_RECIPE(kind, record));
+    tutti_capture_info capture;
+
+    if (status == TUTTI_OK && tutti_capture_describe(stream, &capture)) {
+        pthread_mutex_lock(&lock);
+        event->captured = capture.tail;
+        pthread_mutex_unlock(&lock);
+    }
     return status;
+}
+
+bool tutti_event_is_captured(tutti_event *event, tutti_capture_point *point)
+{
+    pthread_mutex_lock(&lock);
+    *point = event->captured;
+    pthread_mutex_unlock(&lock);
+    return point->graph && tutti_capture_is_open(point->graph);
 }
 
 /* ---- Resetting ---- */
@@ -169,13 +214,22 @@ static tutti_progress advance_reset(void *task, tutti_status *status)
     return TUTTI_FINISHED;
 }
 
+static tutti_status issue_reset(const void *recipe, tutti_issued *issued)
+{
+    const reset_task reset = {.event = event_of(recipe), .mark = take_mark(event_of(recipe))};
+
+    hold(recipe);
+    memcpy(issued->task, &reset, sizeof reset);
+    return TUTTI_OK;
+}
+
 tutti_status tutti_event_reset(tutti_event *event, tutti_stream *stream)
 {
-    static const tutti_task_kind kind = {advance_reset, end_reset};
-    const reset_task reset = {.event = event, .mark = take_mark(event)};
+    static const tutti_task_kind task = {advance_reset, end_reset};
+    static const tutti_recipe_kind kind = {"event reset", &task, NULL, issue_reset, hold, release};
+    const event_recipe reset = {.event = event};
 
-    event->references++;
-    return tutti_stream_submit(stream, &kind, &reset, sizeof reset);
+    return tutti_queue_or_capture(stream, TUTTI_RECIPE(kind, reset));
 }
 
 /* ---- Waiting ---- */
@@ -219,14 +273,24 @@ static tutti_progress advance_wait(void *task, tutti_status *status)
     return TUTTI_FINISHED;
 }
 
+static tutti_status issue_wait(const void *recipe, tutti_issued *issued)
+{
+    const event_recipe *r = recipe;
+    const wait_task wait = {.event = r->event, .mark = take_mark(r->event), .timeout = r->timeout};
+
+    hold(recipe);
+    r->event->waits++;
+    memcpy(issued->task, &wait, sizeof wait);
+    return TUTTI_OK;
+}
+
 tutti_status tutti_event_hold(tutti_event *event, tutti_stream *stream, tutti_time timeout)
 {
-    static const tutti_task_kind kind = {advance_wait, end_wait};
-    const wait_task wait = {.event = event, .mark = take_mark(event), .timeout = timeout};
+    static const tutti_task_kind task = {advance_wait, end_wait};
+    static const tutti_recipe_kind kind = {"event wait", &task, NULL, issue_wait, hold, release};
+    const event_recipe wait = {event, timeout};
 
-    event->references++;
-    event->waits++;
-    return tutti_stream_submit(stream, &kind, &wait, sizeof wait);
+    return tutti_queue_or_capture(stream, TUTTI_RECIPE(kind, wait));
 }
 
 bool tutti_event_holds_a_stream(const tutti_event *event)

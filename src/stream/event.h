@@ -1,12 +1,13 @@
 /* event.h - marks in streams, for which other streams and threads can wait.
  *
  * An event holds its latest mark. A wait keeps the mark that stood when it began, whatever becomes
- * of the event. Any thread may call these functions.
+ * of the event. What a capture takes of these is done anew whenever a replay is queued. Any thread
+ * may call these functions.
  */
 #ifndef TUTTI_STREAM_EVENT_H
 #define TUTTI_STREAM_EVENT_H
 
-#include "stream/stream.h"
+#include "stream/capture.h"
 
 /* How a wait fails. The first is not HCCL_E_TIMEOUT, which says that a peer did not answer. */
 #define TUTTI_EVENT_TIMED_OUT HCCL_E_RUNTIME
@@ -31,6 +32,9 @@ tutti_event *tutti_event_find(const void *handle);
 
 /* Replaces the mark by one at the end of the stream. */
 tutti_status tutti_event_record(tutti_event *event, tutti_stream *stream);
+
+/* Where it was last recorded, if that was in a capture that is still open. */
+bool tutti_event_is_captured(tutti_event *event, tutti_capture_point *point);
 
 /* Queues the removal of the present mark. */
 tutti_status tutti_event_reset(tutti_event *event, tutti_stream *stream);

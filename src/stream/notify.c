@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/wait.h"
+#include "stream/capture.h"
 #include "stream/event.h"
 
 #include <stdlib.h>
@@ -136,20 +137,38 @@ static tutti_progress advance_wait(void *task, tutti_status *status)
     return TUTTI_FINISHED;
 }
 
-static tutti_status queue(tutti_stream *stream, const tutti_task_kind *kind, notify_task task)
+/* A recipe is its task before the first turn. Each of them is a user. */
+static void hold(const void *recipe)
 {
-    tutti_notify_hold(task.notify);
-    return tutti_stream_submit(stream, kind, &task, sizeof task);
+    tutti_notify_hold(((const notify_task *)recipe)->notify);
+}
+
+static void release(const void *recipe)
+{
+    tutti_notify_release(((const notify_task *)recipe)->notify);
+}
+
+static tutti_status issue(const void *recipe, tutti_issued *issued)
+{
+    (void)issued;
+    hold(recipe);
+    return TUTTI_OK;
 }
 
 tutti_status tutti_notify_queue_record(tutti_notify *notify, tutti_stream *stream)
 {
-    static const tutti_task_kind kind = {advance_record, end_task};
-    return queue(stream, &kind, (notify_task){.notify = notify});
+    static const tutti_task_kind task = {advance_record, end_task};
+    static const tutti_recipe_kind kind = {"notify record", &task, NULL, issue, hold, release};
+    const notify_task record = {.notify = notify};
+
+    return tutti_queue_or_capture(stream, TUTTI_RECIPE(kind, record));
 }
 
 tutti_status tutti_notify_queue_wait(tutti_notify *notify, tutti_stream *stream, tutti_time timeout)
 {
-    static const tutti_task_kind kind = {advance_wait, end_task};
-    return queue(stream, &kind, (notify_task){.notify = notify, .timeout = timeout});
+    static const tutti_task_kind task = {advance_wait, end_task};
+    static const tutti_recipe_kind kind = {"notify wait", &task, NULL, issue, hold, release};
+    const notify_task wait = {.notify = notify, .timeout = timeout};
+
+    return tutti_queue_or_capture(stream, TUTTI_RECIPE(kind, wait));
 }

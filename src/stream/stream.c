@@ -30,6 +30,8 @@ struct tutti_stream {
     atomic_int contenders; /* those of them that wait for the lock */
     atomic_uint aborts;
     atomic_bool failed, stops_on_failure, stopped;
+    atomic_bool is_capturing, has_spoilt_capture; /* these and the role need no lock */
+    tutti_stream_role role;
     tutti_failure failure;
 };
 
@@ -116,6 +118,9 @@ tutti_status tutti_stream_create(int owner, tutti_stream **created)
 
     stream->owner = owner;
     stream->failed = stream->stops_on_failure = stream->stopped = false;
+    stream->role.context = NULL;
+    stream->role.is_default = false;
+    stream->role.has_host_functions = stream->role.has_failure_mode = false;
     tutti_pool_publish(&stream->pooled);
     *created = stream;
     return TUTTI_OK;
@@ -157,6 +162,11 @@ int tutti_stream_owner(const tutti_stream *stream)
     return stream->owner;
 }
 
+tutti_stream_role *tutti_stream_role_of(tutti_stream *stream)
+{
+    return &stream->role;
+}
+
 tutti_stream *tutti_stream_next(const tutti_stream *previous)
 {
     return tutti_pool_next(&streams, previous ? &previous->pooled : NULL);
@@ -180,7 +190,7 @@ static void cancel_all(tutti_stream *stream)
     }
 }
 
-static void keep_failure(tutti_stream *stream, tutti_status status)
+void tutti_stream_keep_failure(tutti_stream *stream, tutti_status status)
 {
     if (!stream->failed)
         tutti_failure_keep(&stream->failure, status);
@@ -199,7 +209,7 @@ static tutti_progress run_oldest(tutti_stream *stream)
         return progress;
 
     if (status != TUTTI_OK)
-        keep_failure(stream, status);
+        tutti_stream_keep_failure(stream, status);
     count_one(&stream->ended);
     if (stream->stopped)
         cancel_all(stream);
@@ -243,10 +253,17 @@ static void cancel_copy(const tutti_task_kind *kind, const void *task, size_t by
         kind->cancel(copy.task);
 }
 
-static tutti_status refuse_task(const tutti_stream *stream, const tutti_task_kind *kind,
-                                const void *task, size_t bytes)
+static tutti_status refuse_task(tutti_stream *stream, const tutti_task_kind *kind, const void *task,
+                                size_t bytes)
 {
     cancel_copy(kind, task, bytes);
+    if (stream->is_capturing) {
+        tutti_stream_spoil_capture(stream);
+        return tutti_fail(HCCL_E_NOT_SUPPORT,
+                          "the stream is capturing, but a graph can hold no HCOMM primitive, no "
+                          "kernel and no call made before the capture; end it, and queue this "
+                          "outside");
+    }
     if (stream->stopped)
         return tutti_fail(
             stream->failure.status,
@@ -259,7 +276,7 @@ static tutti_status submit(tutti_stream *stream, const tutti_task_kind *kind, co
                            size_t bytes, bool offloads)
 {
     lock(stream);
-    if (stream->stopped || !make_room(stream)) {
+    if (stream->stopped || stream->is_capturing || !make_room(stream)) {
         const tutti_status status = refuse_task(stream, kind, task, bytes);
         unlock(stream);
         return status;
@@ -422,6 +439,27 @@ tutti_status tutti_stream_take_failure(tutti_stream *stream)
 const tutti_failure *tutti_stream_failure(const tutti_stream *stream)
 {
     return stream->failed ? &stream->failure : NULL;
+}
+
+void tutti_stream_set_capturing(tutti_stream *stream, bool is_capturing)
+{
+    stream->has_spoilt_capture = false;
+    stream->is_capturing = is_capturing;
+}
+
+void tutti_stream_spoil_capture(tutti_stream *stream)
+{
+    stream->has_spoilt_capture = true;
+}
+
+bool tutti_stream_capture_is_spoilt(const tutti_stream *stream)
+{
+    return stream->has_spoilt_capture;
+}
+
+bool tutti_stream_is_capturing(const tutti_stream *stream)
+{
+    return atomic_load_explicit(&stream->is_capturing, memory_order_relaxed);
 }
 
 void tutti_stream_stop_on_failure(tutti_stream *stream, bool stop)

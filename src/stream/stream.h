@@ -10,6 +10,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 
+#include <stdatomic.h>
+
 typedef struct tutti_stream tutti_stream;
 
 typedef enum tutti_progress {
@@ -44,12 +46,21 @@ tutti_stream *tutti_stream_find(const void *handle);
 int tutti_stream_id(const tutti_stream *stream);
 int tutti_stream_owner(const tutti_stream *stream);
 
+/* What the stream is to the program. It starts as all zeros, and means nothing here. */
+typedef struct tutti_stream_role {
+    void *_Atomic context; /* the handle of a created one, or NULL for the device's own */
+    atomic_bool is_default;
+    atomic_bool has_host_functions, has_failure_mode;
+} tutti_stream_role;
+
+tutti_stream_role *tutti_stream_role_of(tutti_stream *stream);
+
 /* Walks the live streams, starting from NULL. */
 tutti_stream *tutti_stream_next(const tutti_stream *previous);
 
 /* Queues a task, and starts it at once if the stream is idle. This fails only for lack of
- * resources or on a stopped stream, and has then cancelled the task; a task's own failure shows
- * when synchronizing. */
+ * resources or on a stream that has stopped or is capturing, and has then cancelled the task; a
+ * task's own failure shows when synchronizing. */
 tutti_status tutti_stream_submit(tutti_stream *stream, const tutti_task_kind *kind,
                                  const void *task, size_t bytes);
 
@@ -63,6 +74,15 @@ tutti_status tutti_stream_take_failure(tutti_stream *stream);
 
 /* For the stream's own task, as it advances or is cancelled: the failure not yet taken, or NULL. */
 const tutti_failure *tutti_stream_failure(const tutti_stream *stream);
+
+/* For the stream's own task, if that goes on after a failure, which is the thread's latest. */
+void tutti_stream_keep_failure(tutti_stream *stream, tutti_status status);
+
+/* For capture.c. A task that is submitted to a capturing stream spoils the capture. */
+void tutti_stream_set_capturing(tutti_stream *stream, bool is_capturing);
+void tutti_stream_spoil_capture(tutti_stream *stream);
+bool tutti_stream_capture_is_spoilt(const tutti_stream *stream);
+bool tutti_stream_is_capturing(const tutti_stream *stream);
 
 /* Whether the next failure stops the stream for good: it is then aborted, refuses new tasks, and
  * gives that failure however often it is taken. */

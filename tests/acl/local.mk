@@ -5,10 +5,10 @@ tests_acl_libgate_la_SOURCES = %D%/gate.c %D%/gate.h %D%/support.h
 ACL_GATED_LIBS = %D%/libgate.la $(UNIT_LIBS)
 
 ACL_TESTS = %D%/arena %D%/bad_input %D%/copies %D%/devices %D%/events %D%/extents %D%/memory \
-	%D%/process %D%/streams %D%/threads
+	%D%/process %D%/streams %D%/threads %D%/callbacks %D%/contexts %D%/graphs %D%/pedantic
 check_PROGRAMS += $(ACL_TESTS)
 TESTS += $(ACL_TESTS) %D%/headers.test
-EXTRA_DIST += %D%/headers.test
+EXTRA_DIST += %D%/headers.test %D%/abi.h
 
 tests_acl_arena_LDADD = $(UNIT_LIBS)
 tests_acl_arena_LDFLAGS = $(TEST_LINK)
@@ -30,3 +30,11 @@ tests_acl_streams_LDADD = $(ACL_GATED_LIBS)
 tests_acl_streams_LDFLAGS = $(TEST_LINK)
 tests_acl_threads_LDADD = $(ACL_GATED_LIBS)
 tests_acl_threads_LDFLAGS = $(TEST_LINK)
+tests_acl_callbacks_LDADD = $(USER_LIBS)
+tests_acl_callbacks_LDFLAGS = $(TEST_LINK)
+tests_acl_contexts_LDADD = $(USER_LIBS)
+tests_acl_contexts_LDFLAGS = $(TEST_LINK)
+tests_acl_graphs_LDADD = $(USER_LIBS)
+tests_acl_graphs_LDFLAGS = $(TEST_LINK)
+tests_acl_pedantic_LDADD = $(USER_LIBS)
+tests_acl_pedantic_LDFLAGS = $(TEST_LINK)

@@ -34,6 +34,7 @@ HCCL_TESTS = \
 	%D%/uneven \
 	%D%/transfers \
 	%D%/groups \
+	%D%/replays \
 	%D%/subcomms \
 	%D%/strict \
 	%D%/huge \
@@ -75,6 +76,9 @@ tests_hccl_transfers_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_groups_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_groups_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_replays_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_replays_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_subcomms_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_subcomms_LDFLAGS = $(TEST_LINK)

@@ -1,0 +1,107 @@
+/* Host functions, and callbacks on a subscribed thread. */
+#include "support.h"
+
+#include <semaphore.h>
+
+typedef struct sighting {
+    const char *byte;
+    char seen;
+    pthread_t thread;
+} sighting;
+
+static void look(void *argument)
+{
+    sighting *s = argument;
+
+    usleep(2000); /* a task that wrongly overtakes this has time to */
+    s->seen = *s->byte;
+    s->thread = pthread_self();
+}
+
+static void block(void *semaphore)
+{
+    sem_wait(semaphore);
+}
+
+static void unblock(void *semaphore)
+{
+    sem_post(semaphore);
+}
+
+static void synchronize_default(void *result)
+{
+    *(aclError *)result = aclrtSynchronizeStream(NULL);
+}
+
+static void test_host_functions(void)
+{
+    aclrtStream stream = new_stream(), other = new_stream();
+    char *byte = new_memory(1);
+    sighting s = {.byte = byte};
+
+    MUST(aclrtMemsetAsync(byte, 1, 1, 1, stream));
+    MUST(aclrtLaunchHostFunc(stream, look, &s));
+    MUST(aclrtMemsetAsync(byte, 1, 2, 1, stream));
+    MUST(aclrtSynchronizeStream(stream));
+    tap_ok(s.seen == 1 && *byte == 2, "a host function runs in stream order");
+    tap_ok(!pthread_equal(s.thread, pthread_self()), "on a thread of the library");
+
+    static sem_t semaphore;
+    sem_init(&semaphore, 0, 0);
+    MUST(aclrtLaunchHostFunc(stream, block, &semaphore));
+    tap_is(aclrtSynchronizeStreamWithTimeout(stream, 1), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT,
+           "one that blocks holds its stream");
+    MUST(aclrtLaunchHostFunc(other, unblock, &semaphore));
+    tap_is(aclrtSynchronizeStream(stream), ACL_SUCCESS, "but not another stream's function");
+
+    aclError result = 0;
+    MUST(aclrtLaunchHostFunc(NULL, synchronize_default, &result));
+    MUST(aclrtSynchronizeStream(NULL));
+    tap_is(result, ACL_ERROR_RT_NO_PERMISSION, "one that waits for its own stream gets an error");
+    tap_is(aclrtLaunchHostFunc(stream, NULL, NULL), ACL_ERROR_INVALID_PARAM, "NULL is no function");
+}
+
+static void test_subscriber(void)
+{
+    const uint64_t self = (uint64_t)pthread_self();
+    aclrtStream stream = new_stream();
+    char *byte = new_memory(1);
+    sighting s = {.byte = byte};
+
+    tap_is(aclrtLaunchCallback(look, &s, ACL_CALLBACK_BLOCK, stream), ACL_ERROR_RT_STREAM_NO_CB_REG,
+           "a callback needs a subscriber");
+    tap_is(aclrtProcessReport(1), ACL_ERROR_RT_THREAD_SUBSCRIBE, "and serving a subscription");
+    MUST(aclrtSubscribeReport(self, stream));
+    tap_is(aclrtSubscribeReport(self + 1, stream), ACL_ERROR_RT_STREAM_SUBSCRIBE,
+           "a stream has one subscriber");
+    tap_is(aclrtProcessReport(1), ACL_ERROR_RT_REPORT_TIMEOUT, "serving nothing times out");
+
+    MUST(aclrtMemsetAsync(byte, 1, 1, 1, stream));
+    MUST(aclrtLaunchCallback(look, &s, ACL_CALLBACK_BLOCK, stream));
+    MUST(aclrtMemsetAsync(byte, 1, 2, 1, stream));
+    MUST(aclrtProcessReport(-1));
+    MUST(aclrtSynchronizeStream(stream));
+    tap_ok(s.seen == 1 && *byte == 2, "a blocking callback holds later tasks");
+    tap_ok(pthread_equal(s.thread, pthread_self()), "it runs on the subscriber");
+
+    MUST(aclrtLaunchCallback(look, &s, ACL_CALLBACK_NO_BLOCK, stream));
+    MUST(aclrtMemsetAsync(byte, 1, 3, 1, stream));
+    MUST(aclrtSynchronizeStream(stream));
+    MUST(aclrtProcessReport(-1));
+    tap_is(s.seen, 3, "one that does not block lets them pass");
+
+    MUST(aclrtLaunchCallback(look, &s, ACL_CALLBACK_BLOCK, stream));
+    tap_is(aclrtUnSubscribeReport(self + 1, stream), ACL_ERROR_RT_STREAM_SUBSCRIBE,
+           "only the subscriber can be unsubscribed");
+    MUST(aclrtUnSubscribeReport(self, stream));
+    tap_is(aclrtSynchronizeStream(stream), ACL_ERROR_RT_STREAM_NO_CB_REG,
+           "a callback that loses its subscriber fails, and does not hang");
+}
+
+int main(void)
+{
+    end_if_stuck();
+    test_host_functions();
+    test_subscriber();
+    return tap_done();
+}
