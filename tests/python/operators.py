@@ -54,6 +54,22 @@ def averages(rank: int, size: int) -> None:
         torch.testing.assert_close(tensor, inputs.double().mean(0).to(dtype))
 
 
+def rarities(rank: int, size: int) -> None:
+    """PREMUL_SUM, fp8 and the coalesced calls work"""
+    inputs = [data(r, 9) for r in range(size)]
+    dist.all_reduce(tensor := inputs[rank].clone(), ReduceOp.PREMUL_SUM(0.5))
+    same(tensor, sum(inputs) / 2)
+    for dtype in (torch.float8_e4m3fn, torch.float8_e5m2):
+        dist.all_reduce(tensor := inputs[rank].to(dtype))
+        same(tensor.float(), sum(inputs).to(dtype).float())
+    dist.all_reduce_coalesced(tensors := [inputs[rank] + 1, inputs[rank][:2] * 2])
+    same(torch.cat(tensors), torch.cat([sum(inputs) + size, sum(inputs)[:2] * 2]))
+    lists = [[torch.zeros(9), torch.zeros(2)] for _ in inputs]
+    dist.all_gather_coalesced(lists, [inputs[rank], inputs[rank][:2]])
+    for outputs, theirs in zip(lists, inputs, strict=True):
+        same(torch.cat(outputs), torch.cat([theirs, theirs[:2]]))
+
+
 def sparse(rank: int, size: int) -> None:
     """sparse tensors are summed"""
     inputs = [data(r, 9, 2) * (data(r + 9, 9, 1) > 2) for r in range(size)]
@@ -143,6 +159,20 @@ def asynchronous(rank: int, size: int) -> None:
         same(tensors[i], sum(data(r + i, 1000) for r in range(size)))
 
 
+def impatience(rank: int, size: int) -> None:
+    """a wait that runs out leaves its call going"""
+    if rank == 0:
+        work = dist.irecv(tensor := torch.zeros(3), 1)
+        with raises("wait again"):
+            work.wait(timedelta(milliseconds=10))
+    dist.barrier()
+    if rank == 0:
+        work.wait()
+        same(tensor, data(1, 3))
+    elif rank == 1:
+        dist.send(data(1, 3), 0)
+
+
 def groups(rank: int, size: int) -> None:
     """a group holds only its members"""
     group = dist.new_group([0, size - 1])
@@ -177,7 +207,7 @@ def mismatch(rank: int, size: int) -> None:
 def timeouts(rank: int, size: int) -> None:
     """a call that a rank never makes ends at the group's timeout"""
     dist.barrier()
-    group = dist.new_group(timeout=timedelta(seconds=3))
+    group = dist.new_group(timeout=timedelta(seconds=5))
     try:
         if rank == 0:
             with raises("timeout"):
@@ -187,6 +217,6 @@ def timeouts(rank: int, size: int) -> None:
 
 
 run(
-    *(reductions, averages, sparse, rooted, even_blocks, uneven_blocks, messages),
-    *(asynchronous, groups, refusals, mismatch, timeouts),
+    *(reductions, averages, rarities, sparse, rooted, even_blocks, uneven_blocks, messages),
+    *(asynchronous, impatience, groups, refusals, mismatch, timeouts),
 )
