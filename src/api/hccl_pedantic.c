@@ -29,13 +29,21 @@ static bool is_on_device(const char *address)
            owner != TUTTI_NO_DEVICE;
 }
 
+/* Mappings may be joined end to end, but allocations are neighbours only by chance. */
+static bool is_whole(const char *buffer, size_t bytes)
+{
+    if (tutti_arena_holds(buffer, 1))
+        return tutti_arena_holds(buffer, bytes);
+    return is_on_device(buffer + bytes - 1) && !tutti_virtual_has_gap(buffer, bytes);
+}
+
 tutti_status tutti_pedantic_check_memory(const char *name, const void *buffer, size_t bytes)
 {
     if (!tutti_is_pedantic() || !bytes)
         return TUTTI_OK;
     if (!is_on_device(buffer))
         return refuse(HCCL_E_PARA, "%s is not device memory; get it from aclrtMalloc", name);
-    if (!is_on_device((const char *)buffer + bytes - 1) || tutti_virtual_has_gap(buffer, bytes))
+    if (!is_whole(buffer, bytes))
         return refuse(HCCL_E_PARA,
                       "%s has fewer than the %zu bytes of device memory that the call needs; "
                       "allocate more, or check the count",

@@ -246,6 +246,14 @@ bool tutti_arena_is_vacant(const void *address)
     return is_vacant;
 }
 
+bool tutti_arena_holds(const void *start, size_t bytes)
+{
+    lock();
+    const void *first = block_around(start), *last = block_around((const char *)start + bytes - 1);
+    unlock();
+    return first && first == last;
+}
+
 size_t tutti_arena_bytes_in_use(void)
 {
     lock();

@@ -32,6 +32,9 @@ bool tutti_arena_free(void *memory);
 /* False if `address` is not inside a live allocation. */
 bool tutti_arena_owner(const void *address, int *owner);
 
+/* Whether a range of 1 byte or more lies in one live allocation. */
+bool tutti_arena_holds(const void *start, size_t bytes);
+
 /* Whether `address` is inside the arena, which is all mapped, but not inside a live allocation. */
 bool tutti_arena_is_vacant(const void *address);
 

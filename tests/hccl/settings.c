@@ -132,6 +132,26 @@ static void try_what_only_tutti_takes(rank *self)
     break_up(&r);
 }
 
+/* Bytes are passed for elements, so that a buffer ends in the allocation after its own. */
+static void overrun_into_a_neighbour(rank *self)
+{
+    const rig r = make_rig(self);
+    HcclCommSymWindow window;
+    void *small, *large;
+
+    expect_success(aclrtMalloc(&small, MIB, ACL_MEM_MALLOC_HUGE_FIRST));
+    expect_success(aclrtMalloc(&large, 8 * MIB, ACL_MEM_MALLOC_HUGE_FIRST));
+    const uintptr_t last = (uintptr_t)small + 4 * MIB - 1;
+    expect(last - (uintptr_t)large < 8 * MIB);
+
+    upstream_refuses(HcclAllReduce(small, large, MIB, FP32, SUM, r.comm, r.stream), HCCL_E_PARA,
+                     "sendBuf has fewer");
+    upstream_refuses(HcclCommSymWinRegister(r.comm, small, 4 * MIB, &window, 1), HCCL_E_PARA,
+                     "addr has fewer");
+    expect_success(HcclAllReduce(small, large, MIB / 4, FP32, SUM, r.comm, r.stream));
+    break_up(&r);
+}
+
 static void be_pedantic_with_peers(rank *self)
 {
     char host[] = {(char)('a' + self->id), '\0'};
@@ -187,6 +207,8 @@ static void log_entries(rank *self)
     expect_success(self->id ? HcclRecv(&value, 1, FP32, 0, self->comm, NULL)
                             : HcclSend(&value, 1, FP32, 1, self->comm, NULL));
     expect(find_logged(self->id ? "Recv of 1 fp32 from rank 0" : "Send of 1 fp32 to rank 1"));
+    expect_success(HcclBarrier(self->comm, NULL));
+    expect(find_logged("Barrier; stream (nil)")); /* it has no buffers of the caller's */
 }
 
 static void come_late(rank *self)
@@ -319,9 +341,11 @@ int main(void)
     test_job((job){try_what_only_tutti_takes, 1, .bare = true}, "Tutti takes more than upstream");
     is_pedantic = true;
     test_job(on, "but not under TUTTI_PEDANTIC");
+    on.body = overrun_into_a_neighbour;
+    test_job(on, "which holds a buffer to one allocation");
     on.body = be_pedantic_with_peers;
     on.size = 2;
-    test_job(on, "whose refusals leave a communicator sound");
+    test_job(on, "its refusals leave a communicator sound");
 
     test_logs();
     test_job((job){come_late, 2, .bare = true, .subject = "warns",
