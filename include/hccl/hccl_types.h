@@ -114,6 +114,31 @@ typedef union HcclConfigValue {
     int32_t value;
 } HcclConfigValue;
 
+/* In C++ these are objects, as in CANN, so a program may take their addresses or use their names in
+ * a scope of its own. In C only macros are constant. */
+#ifdef __cplusplus
+const uint32_t HCCL_ROOT_INFO_BYTES = 4108;
+const uint32_t COMM_NAME_MAX_LENGTH = 128;
+const uint32_t BUFFER_NAME_MAX_LENGTH = 128;
+const uint32_t UDI_MAX_LENGTH = 128;
+const uint32_t HCCL_COMM_ALGO_MAX_LENGTH = 1600;
+const uint32_t HCCL_COMM_RETRY_ENABLE_MAX_LENGTH = 50;
+const uint32_t HCCL_COMM_RETRY_PARAMS_MAX_LENGTH = 128;
+const uint32_t HCCL_COMM_CONFIG_INFO_BYTES = 24;
+const uint32_t HCCL_COMM_CONFIG_MAGIC_WORD = 0xf0f0f0f0;
+const uint32_t HCCL_COMM_CONFIG_VERSION = 11;
+const uint32_t HCCL_COMM_DEFAULT_BUFFSIZE = 200;
+const uint32_t HCCL_COMM_DEFAULT_DETERMINISTIC = 0;
+const uint32_t HCCL_COMM_DEFAULT_OP_EXPANSION_MODE = 0;
+const uint64_t HCCL_DEFAULT_SYMMETRIC_MEMORY_STRIDE = 16;
+const uint32_t HCCL_COMM_BUFFSIZE_CONFIG_NOT_SET = 0xffffffff;
+const uint32_t HCCL_COMM_DETERMINISTIC_CONFIG_NOT_SET = 0xffffffff;
+const uint32_t HCCL_COMM_TRAFFIC_CLASS_CONFIG_NOT_SET = 0xffffffff;
+const uint32_t HCCL_COMM_SERVICE_LEVEL_CONFIG_NOT_SET = 0xffffffff;
+const uint32_t HCCL_COMM_QOS_CONFIG_NOT_SET = 0xffffffff;
+const uint32_t HCCL_COMM_SQ_DEPTH_CONFIG_NOT_SET = 0xffffffff;
+const int32_t HCCL_COMM_EXECTIMEOUT_CONFIG_NOT_SET = -1;
+#else
 #define HCCL_ROOT_INFO_BYTES 4108U
 #define COMM_NAME_MAX_LENGTH 128U
 #define BUFFER_NAME_MAX_LENGTH 128U
@@ -121,12 +146,6 @@ typedef union HcclConfigValue {
 #define HCCL_COMM_ALGO_MAX_LENGTH 1600U
 #define HCCL_COMM_RETRY_ENABLE_MAX_LENGTH 50U
 #define HCCL_COMM_RETRY_PARAMS_MAX_LENGTH 128U
-
-/* Where the ranks of a future communicator meet. Copy it to them byte for byte. */
-typedef struct HcclRootInfoDef {
-    char internal[HCCL_ROOT_INFO_BYTES];
-} HcclRootInfo;
-
 #define HCCL_COMM_CONFIG_INFO_BYTES 24U
 #define HCCL_COMM_CONFIG_MAGIC_WORD 0xf0f0f0f0U
 #define HCCL_COMM_CONFIG_VERSION 11U
@@ -141,6 +160,12 @@ typedef struct HcclRootInfoDef {
 #define HCCL_COMM_QOS_CONFIG_NOT_SET 0xffffffffU
 #define HCCL_COMM_SQ_DEPTH_CONFIG_NOT_SET 0xffffffffU
 #define HCCL_COMM_EXECTIMEOUT_CONFIG_NOT_SET (-1)
+#endif
+
+/* Where the ranks of a future communicator meet. Copy it to them byte for byte. */
+typedef struct HcclRootInfoDef {
+    char internal[HCCL_ROOT_INFO_BYTES];
+} HcclRootInfo;
 
 /* Options of one communicator. Start with HcclCommConfigInit. A field that is then set beats the
  * environment. Fields without a comment have no effect. */

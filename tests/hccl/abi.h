@@ -169,6 +169,14 @@ IS(HCCL_COMM_QOS_CONFIG_NOT_SET, 0xffffffff);
 IS(HCCL_COMM_SQ_DEPTH_CONFIG_NOT_SET, 0xffffffff);
 IS(HCCL_COMM_EXECTIMEOUT_CONFIG_NOT_SET, -1);
 
+#ifdef __cplusplus /* where they are objects, not macros */
+IS(sizeof &::HCCL_ROOT_INFO_BYTES, sizeof(void *));
+IS(sizeof ::HCCL_DEFAULT_SYMMETRIC_MEMORY_STRIDE, 8);
+struct own_scope {
+    enum { COMM_NAME_MAX_LENGTH, UDI_MAX_LENGTH };
+};
+#endif
+
 #ifdef __LP64__
 IS(sizeof(HcclComm) + sizeof(HcclConn) + sizeof(HcclCommSymWindow), 24);
 IS(sizeof(struct HcclRootInfoDef), 4108);
