@@ -1,6 +1,9 @@
 /* Operators in captured graphs. */
 #include "harness/job.h"
 
+#include <hccl/hccl_res.h>
+#include <hcomm/hcomm_primitives.h>
+
 #define INT32 HCCL_DATA_TYPE_INT32
 
 enum { LONG = 70001, ROUNDS = 4 };
@@ -124,6 +127,25 @@ static void capture_a_repeated_call(rank *self)
     expect_success(aclmdlRIDestroy(graph));
 }
 
+static void capture_a_primitive(rank *self)
+{
+    buffers *b = new_buffers();
+    ThreadHandle thread;
+    aclmdlRI graph;
+
+    b->small = 1;
+    expect_success(
+        HcclThreadAcquireWithStream(self->comm, COMM_ENGINE_CPU_TS, self->stream, 1, &thread));
+    expect_success(aclmdlRICaptureBegin(self->stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    expect_failure(HcommLocalCopyOnThread(thread, &b->own, &b->small, sizeof b->own),
+                   HCCL_E_NOT_SUPPORT, "capturing");
+    expect_failure(aclmdlRICaptureEnd(self->stream, &graph),
+                   ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED, "lost a task");
+    expect_success(aclrtSynchronizeStream(self->stream));
+    expect(b->own == 0);
+    expect_success(aclrtFree(b));
+}
+
 static void outlive(rank *self)
 {
     buffers *b = new_buffers();
@@ -157,6 +179,7 @@ int main(void)
         test_job((job){replay, 2, .setting = {"HCCL_OP_EXPANSION_MODE", modes[i]}},
                  "so they do in mode %s", modes[i]);
     test_job((job){capture_a_repeated_call, .size = 2}, "a repeated call is captured, not run");
+    test_job((job){capture_a_primitive, .size = 1}, "an HCOMM primitive spoils a capture");
     test_job((job){outlive, 2, .bare = true},
              "a graph outlasts resuming, and is refused once its communicator is gone");
     return tap_done();
