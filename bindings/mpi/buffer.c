@@ -18,7 +18,13 @@ static bool describe(buffer *b, const void *start, bool is_empty, MPI_Datatype t
     if (start == MPI_IN_PLACE || (!is_empty && !type_measure(type, &b->layout)))
         return false;
     b->needs_copy = !b->layout.is_dense;
-    return start || !b->layout.size || !b->layout.is_dense; /* MPI_BOTTOM is NULL */
+    return true;
+}
+
+/* MPI_BOTTOM is NULL, and then the address is in the type or in the displacements. */
+static bool has_address(const buffer *b)
+{
+    return b->data || !b->layout.size || !b->layout.is_dense;
 }
 
 static bool count_bytes(const buffer *b, MPI_Count count, uint64_t *bytes)
@@ -28,7 +34,8 @@ static bool count_bytes(const buffer *b, MPI_Count count, uint64_t *bytes)
 
 bool buffer_even(buffer *b, const void *start, MPI_Count count, MPI_Datatype type, int blocks)
 {
-    return describe(b, start, count == 0, type, blocks) && count_bytes(b, count, &b->bytes);
+    return describe(b, start, count == 0, type, blocks) && has_address(b) &&
+           count_bytes(b, count, &b->bytes);
 }
 
 /* Unsigned, as MPI_BOTTOM has no object to point into, and displacements may be negative. */
@@ -62,7 +69,7 @@ bool buffer_uneven(buffer *b, const void *start, numbers counts, const numbers *
         if (b->lengths[i] > b->bytes)
             b->bytes = b->lengths[i];
     }
-    return true;
+    return has_address(b);
 }
 
 static uint64_t length_of(const buffer *b, int index)

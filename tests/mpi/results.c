@@ -78,6 +78,29 @@ static bool broadcasts_from_the_bottom(void)
     return first == 10 && second == 20;
 }
 
+/* Only rank 0 does so. An address must lie low for a displacement to hold it. */
+static bool displaces_from_the_bottom(void)
+{
+    int *low = mmap((void *)(1 << 28), 4096, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    int *start = world_rank ? low : MPI_BOTTOM, counts[8], places[8], steps[8], got[8];
+    bool agrees = true;
+
+    for (int i = 0; i < world_size; i++) {
+        counts[i] = 1;
+        steps[i] = i;
+        places[i] = (int)(((uintptr_t)&low[i] - (uintptr_t)start) / sizeof(int));
+        low[i] = 10 * world_rank + i;
+    }
+    MPI_Alltoallv(start, counts, places, MPI_INT, got, counts, steps, MPI_INT, MPI_COMM_WORLD);
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_INT, start, counts, places, MPI_INT, MPI_COMM_WORLD);
+    calls_to_serve += 2;
+    for (int i = 0; i < world_size; i++)
+        agrees &= got[i] == 10 * i + world_rank && low[i] == 11 * i;
+    munmap(low, 4096);
+    return agrees;
+}
+
 /* It would crash otherwise. */
 static bool scatters_constants(form f)
 {
@@ -132,6 +155,7 @@ void check_results(void)
     promise(agrees_in_all_shapes(ALLGATHERV, (form){MPI_DOUBLE_INT, 1}),
             "the gaps of a predefined pair stay as they are");
     promise(broadcasts_from_the_bottom(), "a buffer may be MPI_BOTTOM");
+    promise(displaces_from_the_bottom(), "with addresses for displacements too");
     const bool spares_dense = scatters_constants(forms[0]);
     promise(scatters_constants(forms[3]) && spares_dense, "Scatter in place only reads its input");
 #if MPI_VERSION >= 4
