@@ -10,10 +10,12 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Each communicator holds descriptors and memory, which the program may need for itself. */
 enum { MOST_COMMS = 128, MOST_SPARES = 16 };
+enum { OWN_DESCRIPTORS = 3 }; /* of a communicator, besides one for each peer */
 
 typedef struct member_list {
     int size;
@@ -25,6 +27,7 @@ typedef struct slot {
     HcclComm tutti;
     int64_t id; /* the same on all members, and never 0 */
     member_list members;
+    rlim_t descriptors; /* the most that it may come to hold */
     uint64_t returned_at;
 } slot;
 
@@ -155,6 +158,7 @@ static void release(slot *s)
     empty(s);
     pthread_mutex_lock(&lock);
     s->state = FREE;
+    s->descriptors = 0;
     pthread_mutex_unlock(&lock);
 }
 
@@ -203,7 +207,36 @@ static bool has_stopped(HcclComm tutti)
     return HcclGetCommAsyncError(tutti, &failure) != HCCL_SUCCESS || failure != HCCL_SUCCESS;
 }
 
-/* NULL if all are lent. */
+/* Notes what the slot may hold, and tells whether all slots then leave the program half of the
+ * descriptors. Over TCP a link opens at its first use, when it is too late to turn to MPI. */
+static bool reserve_descriptors(slot *taken, int ranks)
+{
+    struct rlimit files = {.rlim_max = RLIM_INFINITY};
+    rlim_t total = 0;
+
+    getrlimit(RLIMIT_NOFILE, &files); /* Tutti raises the soft limit as it needs to */
+    pthread_mutex_lock(&lock);
+    taken->descriptors = OWN_DESCRIPTORS + (rlim_t)ranks - 1;
+    for (const slot *s = slots; s < slots + MOST_COMMS; s++)
+        total += s->descriptors;
+    pthread_mutex_unlock(&lock);
+    return total <= files.rlim_max / 2;
+}
+
+/* Gives up spares until the slot's descriptors fit. False if they never do. */
+static bool make_room(slot *taken, int ranks)
+{
+    while (!reserve_descriptors(taken, ranks)) {
+        slot *spare = take_surplus(0);
+
+        if (!spare)
+            return false;
+        release(spare);
+    }
+    return true;
+}
+
+/* NULL if all are lent, or descriptors are short. */
 static slot *take_slot(const member_list *members)
 {
     for (slot *surplus; (surplus = take_surplus(MOST_SPARES));)
@@ -214,6 +247,10 @@ static slot *take_slot(const member_list *members)
         empty(s);
     if (!s && (s = take_surplus(0)))
         empty(s);
+    if (s && !make_room(s, members->size)) {
+        release(s);
+        return NULL;
+    }
     return s;
 }
 
@@ -330,8 +367,8 @@ HcclComm join_borrow(MPI_Comm comm, bool willing)
         return tutti;
     }
     tutti_log(TUTTI_LOG_INFO,
-              "a communicator of %d ranks is left to MPI, as one of them could not join it, or "
-              "has %d in Tutti already",
+              "a communicator of %d ranks is left to MPI, as one of them could not join it, has %d "
+              "in Tutti already, or is short of descriptors (ulimit -Hn)",
               members.size, MOST_COMMS);
     free(members.ranks);
     if (s)

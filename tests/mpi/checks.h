@@ -14,7 +14,7 @@ bool sums_on(MPI_Comm comm, bool is_passed_on);
 
 void check_results(void), check_types(void), check_huge(void);
 void check_communicators(void), check_crowd(void), check_threads(void), check_spawn(void);
-void check_progress(void), check_errors(void), check_fallback(void);
+void check_descriptors(void), check_progress(void), check_errors(void), check_fallback(void);
 
 void join_parent(MPI_Comm parent); /* for the process that check_spawn starts */
 

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static int count_descriptors(void)
@@ -122,6 +123,28 @@ void check_crowd(void)
     MPI_Comm_free(&shared);
     agrees = survives_splitting(60);
     promise(agrees && count_descriptors() < before + 80, "freeing them makes room again");
+}
+
+/* It lowers the limit for good, and needs a process in which no communicator is alive but the
+ * world.
+ */
+void check_descriptors(void)
+{
+    enum { LIMIT = 100, COMMS = 100 };
+    const int served = LIMIT / 2 / (world_size + 2);
+    MPI_Comm comms[COMMS];
+    bool agrees = true;
+
+    if (world_rank == 0)
+        agrees = setrlimit(RLIMIT_NOFILE, &(struct rlimit){LIMIT, LIMIT}) == 0;
+    for (int i = 0; i < COMMS; i++) {
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+        agrees &= sums_on(comms[i], i >= served);
+    }
+    promise(agrees && count_descriptors() > 0, "a rank that is short of descriptors keeps some");
+    for (int i = 0; i < COMMS; i++)
+        MPI_Comm_free(&comms[i]);
+    promise(survives_splitting(8), "and freed communicators give theirs to the next");
 }
 
 enum { THREADS = 3 };

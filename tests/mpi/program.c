@@ -14,10 +14,17 @@ static const struct {
     const char *name;
     void (*check)(void);
 } parts[] = {
-    {"results", check_results},   {"types", check_types},   {"huge", check_huge},
-    {"threads", check_threads},   {"crowd", check_crowd},   {"communicators", check_communicators},
-    {"progress", check_progress}, {"errors", check_errors}, {"fallback", check_fallback},
+    {"results", check_results},
+    {"types", check_types},
+    {"huge", check_huge},
+    {"threads", check_threads},
+    {"crowd", check_crowd},
+    {"communicators", check_communicators},
+    {"progress", check_progress},
+    {"errors", check_errors},
+    {"fallback", check_fallback},
     {"spawn", check_spawn},
+    {"descriptors", check_descriptors},
 };
 
 void promise(bool held, const char *format, ...)
