@@ -9,9 +9,14 @@
 FAST_THREAD_LOCAL bool call_is_running;
 static _Atomic uint64_t passed_on;
 
+/* Tutti yields after each turn. With more ranks than cores Open MPI yields in a poll too, and the
+ * rank would lose the core twice for one look at its peers. */
 bool call_poll(void)
 {
-    if (call_is_running)
+    enum { TURNS_PER_POLL = 16 };
+    static FAST_THREAD_LOCAL unsigned turns;
+
+    if (call_is_running && ++turns % TURNS_PER_POLL == 0)
         self_poll();
     return call_is_running;
 }
