@@ -11,6 +11,7 @@ AC_CANONICAL_HOST
 AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Tutti runs on Linux only])])
 AM_CONDITIONAL([NATIVE], [test "$cross_compiling" != yes])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
 
 AC_PROG_CC
 AC_PROG_AWK
@@ -30,8 +31,8 @@ AC_ARG_ENABLE([lto], [AS_HELP_STRING([--disable-lto], [build faster, and inline 
 AS_IF([test "$enable_lto" != no], [TUTTI_CHECK_LTO])
 
 AC_CHECK_HEADER([ltdl.h], [], [AC_MSG_ERROR([libltdl is missing; install libltdl-dev])])
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
-  [AC_MSG_ERROR([hwloc 2 is missing; install libhwloc-dev])])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.5], [],
+  [AC_MSG_ERROR([hwloc 2.5 is missing; install libhwloc-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.10], [],
   [AC_MSG_ERROR([Jansson is missing; install libjansson-dev])])
 PKG_CHECK_MODULES([SODIUM], [libsodium], [],

@@ -217,7 +217,7 @@ static const tutti_setting table[] = {
      parse_text, FIELD(pod_id), NULL},
     {"TUTTI_TRANSPORTS", "shm,verbs,tcp", "transports that may be used, the preferred first",
      parse_text, FIELD(transports), NULL},
-    {"TUTTI_ISA", "", "instruction set of the kernels: scalar, avx2 or avx512; else the best",
+    {"TUTTI_ISA", "", "instruction set of the kernels: scalar, avx2, avx512 or neon; else the best",
      parse_text, FIELD(isa), NULL},
     {"TUTTI_DEVICES", "8", "number of devices that a process sees", parse_count, FIELD(devices),
      NULL},

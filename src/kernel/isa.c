@@ -1,10 +1,21 @@
 #include "kernel/isa.h"
 
+#include "kernel/strings.h"
+
 #include <stdio.h>
 #include <string.h>
 
+bool tutti_has_slow_strings;
+
 #ifdef __x86_64__
 #include <cpuid.h>
+
+__attribute__((constructor)) static void look_at_strings(void)
+{
+    enum { FSRM = 1 << 4 };
+    unsigned eax, ebx, ecx, edx;
+    tutti_has_slow_strings = !__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) || !(edx & FSRM);
+}
 
 /* Clang's __builtin_cpu_supports does not know this one. */
 static bool has_f16c(void)
@@ -41,6 +52,8 @@ static const struct {
 #ifdef __x86_64__
     {&tutti_kernels_avx512, has_avx512},
     {&tutti_kernels_avx2, has_avx2},
+#elif defined(__aarch64__)
+    {&tutti_kernels_neon, always},
 #endif
     {&tutti_kernels_scalar, always},
 };

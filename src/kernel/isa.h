@@ -11,5 +11,6 @@
 extern const tutti_kernels tutti_kernels_scalar;
 extern const tutti_kernels tutti_kernels_avx2;
 extern const tutti_kernels tutti_kernels_avx512;
+extern const tutti_kernels tutti_kernels_neon;
 
 #endif

@@ -3,7 +3,7 @@ KERNEL_CFLAGS = $(AM_CFLAGS) -ffp-contract=off
 lib_libcore_la_SOURCES += \
 	%D%/isa.c %D%/isa.h %D%/kernel.h %D%/type.c \
 	%D%/drive.c %D%/drive.h %D%/float_mode.h \
-	%D%/combine.h %D%/format.h %D%/loop.h %D%/table.h %D%/vector.h
+	%D%/combine.h %D%/format.h %D%/loop.h %D%/strings.h %D%/table.h %D%/vector.h
 
 # A library per instruction set, since Automake has no flags per file.
 noinst_LTLIBRARIES += %D%/libscalar.la
@@ -22,5 +22,10 @@ lib_libcore_la_LIBADD += %D%/libavx2.la %D%/libavx512.la
 	-mprfchw
 endif
 
-noinst_PROGRAMS += bench/kernels
-bench_kernels_LDADD = lib/libcore.la
+if AARCH64
+noinst_LTLIBRARIES += %D%/libneon.la
+lib_libcore_la_LIBADD += %D%/libneon.la
+%C%_libneon_la_SOURCES = %D%/neon.c
+%C%_libneon_la_CFLAGS = $(KERNEL_CFLAGS)
+endif
+

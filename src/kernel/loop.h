@@ -82,10 +82,17 @@ INLINE block join(pair a, pair b)
     return (block){{a.first, a.second, b.first, b.second}};
 }
 
+INLINE block interleave(pair even, pair odd)
+{
+    return (block){{even.first, odd.first, even.second, odd.second}};
+}
+
 /* Among how many vectors widening deals out consecutive elements. */
 INLINE size_t hands(recipe how)
 {
-    return how.encoding == AS_FP16 ? FP16_HANDS : how.growth;
+    if (how.encoding == AS_BF16 || how.growth == 1)
+        return how.growth;
+    return FP16_HANDS * how.growth / 2;
 }
 
 /* Puts consecutive wide elements where widening would have put them. */
@@ -93,19 +100,15 @@ INLINE block deal(recipe how, block x)
 {
     if (hands(how) > 1)
         x = join(unzip(x.at[0], x.at[1]), unzip(x.at[2], x.at[3]));
-    if (hands(how) > 2) {
-        const pair even = unzip(x.at[0], x.at[2]), odd = unzip(x.at[1], x.at[3]);
-        x = (block){{even.first, odd.first, even.second, odd.second}};
-    }
+    if (hands(how) > 2)
+        x = interleave(unzip(x.at[0], x.at[2]), unzip(x.at[1], x.at[3]));
     return x;
 }
 
 INLINE block gather(recipe how, block x)
 {
-    if (hands(how) > 2) {
-        const pair even = zip(x.at[0], x.at[2]), odd = zip(x.at[1], x.at[3]);
-        x = (block){{even.first, odd.first, even.second, odd.second}};
-    }
+    if (hands(how) > 2)
+        x = interleave(zip(x.at[0], x.at[2]), zip(x.at[1], x.at[3]));
     if (hands(how) > 1)
         x = join(zip(x.at[0], x.at[1]), zip(x.at[2], x.at[3]));
     return x;
@@ -120,11 +123,9 @@ INLINE block widen(recipe how, block x)
     case AS_FP16:
         return join(widen_fp16(v), widen_fp16(x.at[1]));
     case AS_E4M3:
-        return (block){
-            {widen_e4m3(v), widen_e4m3(v >> 8), widen_e4m3(v >> 16), widen_e4m3(v >> 24)}};
+        return interleave(widen_e4m3((u16s)v << 8), widen_e4m3((u16s)v & 0xff00));
     case AS_E5M2:
-        return (block){
-            {widen_e5m2(v), widen_e5m2(v >> 8), widen_e5m2(v >> 16), widen_e5m2(v >> 24)}};
+        return interleave(widen_e5m2((u16s)v << 8), widen_e5m2((u16s)v & 0xff00));
     default:
         return x;
     }
@@ -139,11 +140,9 @@ INLINE block narrow(recipe how, block x)
     case AS_FP16:
         return (block){{narrow_fp16(a, b), narrow_fp16(c, d)}};
     case AS_E4M3:
-        return (block){
-            {narrow_e4m3(a) | narrow_e4m3(b) << 8 | narrow_e4m3(c) << 16 | narrow_e4m3(d) << 24}};
+        return (block){{(vector)(narrow_e4m3(a, c) >> 8 | narrow_e4m3(b, d))}};
     case AS_E5M2:
-        return (block){
-            {narrow_e5m2(a) | narrow_e5m2(b) << 8 | narrow_e5m2(c) << 16 | narrow_e5m2(d) << 24}};
+        return (block){{(vector)(narrow_e5m2(a, c) >> 8 | narrow_e5m2(b, d))}};
     default:
         return x;
     }
@@ -204,21 +203,25 @@ INLINE void write_sinks(recipe how, const tutti_sink *sinks, size_t sink_count, 
     } while (++sink != sinks + sink_count);
 }
 
-/* A second loop takes time to compile, so only the sums that dominate real jobs have one. */
-INLINE bool has_common_loop(recipe how)
+/* A second loop takes time to compile, so only what dominates real jobs has one: the copy, which is
+ * a sum of one source of bytes, and the main sums of a rank that has one peer. 0 for the others. */
+INLINE size_t usual_sources(recipe how)
 {
-    const bool sums = how.combine == sum_f32s || how.combine == sum_f64s || how.combine == sum_u32s;
-    return sums && !how.edge && how.growth <= 2;
+    if (how.edge || how.growth > 2)
+        return 0;
+    if (how.combine == sum_u8s)
+        return 1;
+    return how.combine == sum_f32s || how.combine == sum_f64s || how.combine == sum_u32s ? 2 : 0;
 }
 
-/* Two narrow sources and one or two narrow, cached sinks, as when a rank has one peer. */
-INLINE bool is_common(recipe how, const tutti_sink *sinks, size_t sink_count,
-                      const tutti_source *sources, size_t source_count)
+/* One or two sinks, and nothing wide. */
+INLINE bool is_short(recipe how, const tutti_sink *sinks, size_t sink_count,
+                     const tutti_source *sources)
 {
-    const tutti_sink *last = &sinks[sink_count - 1];
-    if (source_count != 2 || sink_count > 2 || sinks->bypass_cache || last->bypass_cache)
+    if (sink_count > 2)
         return false;
-    return how.growth == 1 || !(sources[0].wide || sources[1].wide || sinks->wide || last->wide);
+    return how.growth == 1 ||
+           !(sources[0].wide || sources[1].wide || sinks[0].wide || sinks[sink_count - 1].wide);
 }
 
 INLINE void prefetch(const char *data, size_t bytes, bool to_write)
@@ -232,31 +235,61 @@ INLINE void prefetch(const char *data, size_t bytes, bool to_write)
     }
 }
 
-/* With the addresses in registers there is time to prefetch, which pays when lines come from
- * another core. In the general loop it costs more than it saves. */
-INLINE void common_loop(recipe how, const tutti_sink *sinks, size_t sink_count,
-                        const tutti_source *sources, size_t offset, size_t limit)
+INLINE void prefetch_sink(const tutti_sink *sink, size_t offset, size_t bytes)
+{
+    if (!sink->bypass_cache)
+        prefetch((const char *)sink->data + offset, bytes, true);
+}
+
+/* Where prefetching stops. Lines beyond the end may be ones that a peer is working on. */
+INLINE size_t prefetch_limit_for(size_t limit)
+{
+    return limit < WORTH_PREFETCHING_BYTES ? 0 : limit - PREFETCH_AHEAD_BYTES;
+}
+
+/* Keeps the addresses in registers. */
+INLINE void short_loop(recipe how, const tutti_sink *sinks, size_t sink_count,
+                       const tutti_source *sources, size_t source_count, size_t offset,
+                       size_t limit)
 {
     const size_t stride = narrow_vectors(how) * VECTOR_BYTES;
-    const char *a = sources[0].data, *b = sources[1].data;
-    char *first = sinks[0].data, *last = sinks[sink_count - 1].data;
-    /* Lines beyond the end may be ones that a peer is working on. */
-    const size_t prefetch_limit =
-        limit < WORTH_PREFETCHING_BYTES ? 0 : limit - PREFETCH_AHEAD_BYTES;
+    const size_t prefetch_limit = prefetch_limit_for(limit);
+    const tutti_source from[] = {{.data = sources[0].data},
+                                 {.data = sources[source_count - 1].data}};
+    const tutti_sink first = sinks[0], last = sinks[sink_count - 1];
 
     for (; offset < limit; offset += stride) {
         if (offset < prefetch_limit) {
-            prefetch(a + offset, stride, false);
-            prefetch(b + offset, stride, false);
-            prefetch(first + offset, stride, true);
+            for (size_t s = 0; s < source_count; s++)
+                prefetch((const char *)from[s].data + offset, stride, false);
+            prefetch_sink(&first, offset, stride);
             if (sink_count > 1)
-                prefetch(last + offset, stride, true);
+                prefetch_sink(&last, offset, stride);
         }
-        const tutti_source both[] = {{.data = a}, {.data = b}};
-        const block result = narrow(how, reduce(how, both, 2, offset, stride));
-        store(how, first + offset, result, narrow_vectors(how), stride, false);
+        const block result = narrow(how, reduce(how, from, source_count, offset, stride));
+        store(how, (char *)first.data + offset, result, narrow_vectors(how), stride,
+              first.bypass_cache);
         if (sink_count > 1)
-            store(how, last + offset, result, narrow_vectors(how), stride, false);
+            store(how, (char *)last.data + offset, result, narrow_vectors(how), stride,
+                  last.bypass_cache);
+    }
+}
+
+INLINE void general_loop(recipe how, const tutti_sink *sinks, size_t sink_count,
+                         const tutti_source *sources, size_t source_count, size_t offset,
+                         size_t limit)
+{
+    const size_t stride = narrow_vectors(how) * VECTOR_BYTES;
+    const size_t prefetch_limit = how.edge ? 0 : prefetch_limit_for(limit);
+
+    for (; offset < limit; offset += stride) {
+        const size_t bytes = at_most(stride, limit - offset);
+        for (size_t s = 0; offset < prefetch_limit && s < source_count; s++) {
+            const size_t growth = how.growth > 1 && sources[s].wide ? how.growth : 1;
+            prefetch((const char *)sources[s].data + offset * growth, stride, false);
+        }
+        const block result = reduce(how, sources, source_count, offset, bytes);
+        write_sinks(how, sinks, sink_count, result, offset, bytes);
     }
 }
 
@@ -264,16 +297,13 @@ INLINE void common_loop(recipe how, const tutti_sink *sinks, size_t sink_count,
 INLINE void loop(recipe how, const tutti_sink *sinks, size_t sink_count,
                  const tutti_source *sources, size_t source_count, size_t begin, size_t end)
 {
-    const size_t stride = narrow_vectors(how) * VECTOR_BYTES, limit = end * how.bytes;
-    if (has_common_loop(how) && is_common(how, sinks, sink_count, sources, source_count)) {
-        common_loop(how, sinks, sink_count, sources, begin * how.bytes, limit);
-        return;
-    }
-    for (size_t offset = begin * how.bytes; offset < limit; offset += stride) {
-        const size_t bytes = at_most(stride, limit - offset);
-        const block result = reduce(how, sources, source_count, offset, bytes);
-        write_sinks(how, sinks, sink_count, result, offset, bytes);
-    }
+    const size_t offset = begin * how.bytes, limit = end * how.bytes;
+
+    if (usual_sources(how) && source_count == usual_sources(how) &&
+        is_short(how, sinks, sink_count, sources))
+        short_loop(how, sinks, sink_count, sources, usual_sources(how), offset, limit);
+    else
+        general_loop(how, sinks, sink_count, sources, source_count, offset, limit);
 }
 
 #endif

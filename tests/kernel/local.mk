@@ -11,6 +11,8 @@ endif
 KERNEL_TESTS = %D%/layouts %D%/lookup %D%/values
 check_PROGRAMS += $(KERNEL_TESTS)
 TESTS += $(KERNEL_TESTS)
+# For .ci/run, which installs what it needs.
+EXTRA_DIST += %D%/arm.test
 
 %C%_layouts_LDADD = %D%/libtrial.la $(UNIT_LIBS)
 %C%_layouts_LDFLAGS = $(TEST_LINK)

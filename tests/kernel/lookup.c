@@ -42,6 +42,8 @@ static void test_instruction_sets(void)
         best = found;
     if (tutti_kernels_find("avx512", &found) == TUTTI_OK)
         best = found;
+    if (tutti_kernels_find("neon", &found) == TUTTI_OK)
+        best = found;
     tap_ok(tutti_kernels_find("", &found) == TUTTI_OK && found == best,
            "no name finds the widest instruction set");
 

@@ -10,6 +10,8 @@
 
 #ifdef __x86_64__
 #include <pmmintrin.h>
+#elif defined(__aarch64__)
+#include <fpu_control.h>
 #endif
 
 enum {
@@ -17,8 +19,17 @@ enum {
     ROOM_BYTES = MOST_BYTES + GUARD_BYTES,
     MARGIN_BYTES = 256,
     UNTOUCHED = 0xa5,
-    MOST_SETS = 3,
 };
+
+#if defined(__x86_64__)
+static const char *const set_names[] = {"scalar", "avx2", "avx512"};
+#elif defined(__aarch64__)
+static const char *const set_names[] = {"scalar", "neon"};
+#define FLUSH_TO_ZERO (1U << 24 | 1U << 19) /* in FPCR: for wider floats, and for fp16 */
+#else
+static const char *const set_names[] = {"scalar"};
+#endif
+enum { MOST_SETS = sizeof set_names / sizeof *set_names };
 
 /* An operand's memory. `given` is what it holds before the call, and `wanted` after it. */
 typedef struct buffer {
@@ -62,10 +73,8 @@ static unsigned char *map_guarded(void)
 
 static void find_sets(void)
 {
-    static const char *const names[MOST_SETS] = {"scalar", "avx2", "avx512"};
-
     while (set_count < MOST_SETS &&
-           tutti_kernels_find(names[set_count], &sets[set_count]) == TUTTI_OK)
+           tutti_kernels_find(set_names[set_count], &sets[set_count]) == TUTTI_OK)
         set_count++;
 #ifdef __x86_64__
     extern const tutti_kernels emulated_avx512;
@@ -73,7 +82,7 @@ static void find_sets(void)
         sets[set_count++] = &emulated_avx512;
 #endif
     for (size_t i = set_count; i < MOST_SETS; i++)
-        tap_skip(names[i], "this CPU lacks it");
+        tap_skip(set_names[i], "this CPU lacks it");
 }
 
 static void set_up(void)
@@ -168,6 +177,10 @@ static void enter_odd_mode(void)
     feenableexcept(FE_INVALID | FE_OVERFLOW);
 #ifdef __x86_64__
     _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#elif defined(__aarch64__)
+    fpu_control_t mode;
+    _FPU_GETCW(mode);
+    _FPU_SETCW(mode | FLUSH_TO_ZERO);
 #endif
 }
 
@@ -175,6 +188,10 @@ static unsigned mode_now(void)
 {
 #ifdef __x86_64__
     return _mm_getcsr() & ~(unsigned)_MM_EXCEPT_MASK;
+#elif defined(__aarch64__)
+    fpu_control_t mode;
+    _FPU_GETCW(mode);
+    return mode;
 #else
     return fegetround();
 #endif
