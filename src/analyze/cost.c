@@ -13,6 +13,11 @@ static bool is_crowded(const tutti_machine *machine)
     return machine->ranks > machine->cpus;
 }
 
+static bool has_network(const tutti_machine *machine)
+{
+    return machine->tariffs[tutti_outermost_layer(machine)].is_network;
+}
+
 /* Little, so that it stays in the cache. But among many ranks that would leave tiny messages. */
 static uint64_t scratch_bytes(const tutti_machine *machine)
 {
@@ -36,9 +41,8 @@ static uint64_t message_bytes(const tutti_profile *profile, const tutti_machine 
 uint64_t tutti_tile_bytes(const tutti_profile *profile, const tutti_machine *machine,
                           unsigned widening)
 {
-    const bool has_network = machine->tariffs[tutti_outermost_layer(machine)].is_network;
     const uint64_t message =
-        TUTTI_MAX(message_bytes(profile, machine), has_network ? LEAST_ON_NETWORK : 0);
+        TUTTI_MAX(message_bytes(profile, machine), has_network(machine) ? LEAST_ON_NETWORK : 0);
     const uint64_t share = profile->messages ? profile->sent / profile->messages : 0;
     uint64_t tile = share ? TUTTI_MIN(message * TUTTI_WHOLE / share, (uint64_t)MOST_TILE) : message;
 
@@ -49,7 +53,7 @@ uint64_t tutti_tile_bytes(const tutti_profile *profile, const tutti_machine *mac
 
 typedef struct call {
     const tutti_executor *executor;
-    uint64_t bytes, passes;
+    uint64_t bytes, tile_bytes, passes;
 } call;
 
 /* Whether the buffers can be lent differs between ranks, so both cases count. */
@@ -105,31 +109,44 @@ static tutti_estimate time_of_work(const call *c, const tutti_profile *profile,
 }
 
 /* In a pipeline, each further pass waits for one step only, unless a half has all ranks exchange.
- */
-static uint64_t time_of_waits(const call *c, const tutti_profile *profile, uint64_t of_pass)
+ * And a sender that has the CPU goes on until its shared memory is full. */
+static uint64_t time_of_waits(const call *c, const tutti_profile *profile,
+                              const tutti_machine *machine, uint64_t of_pass)
 {
-    const uint64_t overlap =
-        is_pipeline(c) && !c->executor->algorithm->then ? TUTTI_MAX(profile->steps, 1) : 1;
+    uint64_t overlap = 1;
 
+    if (is_pipeline(c) && !c->executor->algorithm->then) {
+        overlap = TUTTI_MAX(profile->steps, 1);
+        if (is_crowded(machine) && !has_network(machine))
+            overlap = TUTTI_MAX(overlap, machine->window_bytes / c->tile_bytes);
+    }
     return of_pass + tutti_scaled(of_pass, c->passes - 1, overlap);
+}
+
+/* Ranks that take turns on a CPU mostly find it waiting at their next turn. */
+static uint64_t time_of_receipt(const tutti_machine *machine)
+{
+    const uint64_t signal = tutti_time_of_signal(machine);
+
+    return is_crowded(machine) ? signal / 4 : 2 * (signal + machine->tariffs[0].latency);
 }
 
 tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *profile,
                           const tutti_machine *machine, uint64_t tile_bytes, uint64_t block_bytes)
 {
-    const call c = {executor, block_bytes, block_bytes ? (block_bytes - 1) / tile_bytes + 1 : 1};
+    const call c = {executor, block_bytes, tile_bytes,
+                    block_bytes ? (block_bytes - 1) / tile_bytes + 1 : 1};
     const uint64_t signal = tutti_time_of_signal(machine);
     const uint64_t steps = is_crowded(machine)
                                ? tutti_scaled(profile->waits, signal, TUTTI_ONE_WAIT)
                                : profile->steps * signal;
-    const uint64_t receipt =
-        executor->direct && profile->loans ? 2 * (signal + machine->tariffs[0].latency) : 0;
+    const uint64_t receipt = executor->direct && profile->loans ? time_of_receipt(machine) : 0;
     tutti_estimate e = time_of_work(&c, profile, machine);
 
     /* Ranks that take turns on a CPU find its caches full of each other's data. */
     if (is_crowded(machine) && !machine->tariffs[0].is_network)
         e.moving += e.moving / 2;
-    e.waiting = time_of_waits(&c, profile, steps + profile->network.latency) + receipt;
+    e.waiting = time_of_waits(&c, profile, machine, steps + profile->network.latency) + receipt;
     e.messaging += profile->delays * DELAY;
     e.moving += tutti_time_of_memory(executor->algorithm->op, machine->ranks, block_bytes);
     e.wire = tutti_scaled(profile->network.wire, block_bytes, 1024);

@@ -21,8 +21,9 @@ typedef struct scales {
     int rank;
     const tutti_plan *plan;
     tutti_way way;
-    int *heard;    /* by peer: one more than the step of its latest message */
-    bool *answers; /* by peer: it sends to this rank at all */
+    int *heard;      /* by peer: one more than the step of its latest message */
+    bool *answers;   /* by peer: it sends to this rank at all */
+    bool *is_common; /* by task: it sends what another sends too */
 } scales;
 
 static const tutti_tariff *tariff_of(const scales *s, const tutti_operand *operand)
@@ -40,12 +41,24 @@ static bool is_lent(const scales *s, const tutti_task *task)
            tutti_can_lend(tariff_of(s, &task->sink), s->plan, task);
 }
 
+/* A rank fills the slot that it has just read, which is in its own cache. A slot that only ever
+ * goes out, from or to a root or to several peers, must first be taken from the readers' caches. */
+static uint64_t cost_of_writing(const scales *s, const tutti_task *task)
+{
+    const tutti_tariff *tariff = tariff_of(s, &task->sink);
+
+    if (task->sink.space != TUTTI_PEER || tariff->is_network)
+        return tariff->writing;
+    const bool is_common = s->is_common[task - s->plan->tasks.at];
+    return s->way.is_rooted || is_common ? 2 * tariff->writing : tariff->writing;
+}
+
 /* A receiver cannot tell from its plan that partial results will arrive, so their sender pays. */
 static uint64_t cost_of_bytes(const scales *s, const tutti_task *task)
 {
     const tutti_operand *sources = tutti_sources_of(s->plan, task);
     const tutti_tariff *sink = tariff_of(s, &task->sink);
-    uint64_t cost = sink->writing;
+    uint64_t cost = cost_of_writing(s, task);
 
     for (uint32_t i = 0; i < task->source_count; i++)
         cost += tariff_of(s, &sources[i])->reading;
@@ -114,19 +127,33 @@ static void weigh_task(scales *s, const tutti_task *task, tutti_step_effort *ste
             kib_of_gib * saving_of_rider(s, task);
 }
 
+static void survey(scales *s)
+{
+    const tutti_plan *plan = s->plan;
+
+    for (size_t i = 0; i < plan->sources.count; i++)
+        if (plan->sources.at[i].space == TUTTI_PEER)
+            s->answers[plan->sources.at[i].index] = true;
+    for (size_t i = 0; i < plan->tasks.count; i++) {
+        const tutti_task *task = &plan->tasks.at[i];
+        if (task->sink.space == TUTTI_PEER && task->rider != TUTTI_NO_TASK &&
+            plan->tasks.at[task->rider].sink.space == TUTTI_PEER)
+            s->is_common[i] = s->is_common[task->rider] = true;
+    }
+}
+
 tutti_status tutti_weigh_plan(const tutti_machine *machine, int rank, const tutti_plan *plan,
                               tutti_way way, tutti_step_effort *steps)
 {
     const size_t ranks = (size_t)machine->ranks;
     scales s = {machine, rank, plan, way,
-                .heard = calloc(ranks, sizeof *s.heard + sizeof *s.answers)};
+                .heard = calloc(1, ranks * (sizeof(int) + sizeof(bool)) + plan->tasks.count)};
     if (!s.heard)
         return tutti_fail_memory("the cost of an algorithm");
 
     s.answers = (bool *)(s.heard + ranks);
-    for (size_t i = 0; i < plan->sources.count; i++)
-        if (plan->sources.at[i].space == TUTTI_PEER)
-            s.answers[plan->sources.at[i].index] = true;
+    s.is_common = s.answers + ranks;
+    survey(&s);
     memset(steps, 0, ((size_t)plan->steps + 1) * sizeof *steps);
     for (size_t i = 0; i < plan->tasks.count; i++)
         weigh_task(&s, &plan->tasks.at[i], steps);

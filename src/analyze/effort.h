@@ -13,6 +13,7 @@ typedef struct tutti_way {
     bool fused;        /* by the AIV engine */
     bool lends;        /* by a Mem2Mem executor, on buffers that peers can read */
     unsigned widening; /* as tutti_widening_of has it */
+    bool is_rooted;
 } tutti_way;
 
 /* For one pass. */

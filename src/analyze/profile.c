@@ -144,6 +144,7 @@ static void count_sends(sampler *s, int rank, const tutti_plan *plan)
 tutti_status tutti_profile_make(const tutti_algorithm *algorithm, const tutti_machine *machine,
                                 unsigned widening, tutti_profile *profile)
 {
+    const bool is_rooted = tutti_is_rooted(&tutti_operators[algorithm->op]);
     const int size = machine->ranks;
     sampler s = {machine, profile, .ranks = {0, 1 % size, size / 2, size - 1}};
     tutti_status status = TUTTI_OK;
@@ -156,7 +157,7 @@ tutti_status tutti_profile_make(const tutti_algorithm *algorithm, const tutti_ma
         count_sends(&s, s.ranks[i], &s.plans[i]);
     }
     for (int way = 0; status == TUTTI_OK && way < 4; way++)
-        status = weigh(&s, (tutti_way){way / 2, way % 2, widening});
+        status = weigh(&s, (tutti_way){way / 2, way % 2, widening, is_rooted});
     for (int i = 0; i < TUTTI_SAMPLES; i++)
         tutti_plan_free(&s.plans[i]);
 

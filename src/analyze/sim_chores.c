@@ -33,6 +33,8 @@ static tutti_way way_of(const tutti_sim_call *call)
     const bool reduces = tutti_operators[call->executor->algorithm->op].reduces;
 
     return (tutti_way){.fused = call->executor->fused,
+                       .is_rooted =
+                           tutti_is_rooted(&tutti_operators[call->executor->algorithm->op]),
                        .lends = call->executor->direct && call->can_lend,
                        .widening = reduces ? tutti_widening_of(call->type) : 0};
 }
