@@ -20,9 +20,9 @@ EXTRA_DIST = src/libtutti.map README.md docs
 
 # All of the library's code. Unit tests link this, to reach what libtutti.so hides.
 lib_libcore_la_SOURCES =
-# A small call passes through a dozen files, and inlining across them saves it a tenth.
-lib_libcore_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS)
-lib_libcore_la_LIBADD = -lltdl -lm $(SODIUM_LIBS) $(JANSSON_LIBS)
+# A small call passes through a dozen files, and inlining across them saves it much.
+lib_libcore_la_CFLAGS = $(AM_CFLAGS) $(LTO_CFLAGS) $(HWLOC_CFLAGS)
+lib_libcore_la_LIBADD = -lltdl -lm $(HWLOC_LIBS) $(SODIUM_LIBS) $(JANSSON_LIBS)
 
 lib_LTLIBRARIES = lib/libtutti.la
 lib_libtutti_la_SOURCES =

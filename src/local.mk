@@ -3,6 +3,7 @@
 
 lib_libcore_la_SOURCES += \
 	%D%/base/array.c %D%/base/array.h \
+	%D%/base/cache.c %D%/base/cache.h \
 	%D%/base/clock.h \
 	%D%/base/daemon.c %D%/base/daemon.h \
 	%D%/base/diagnostics.c %D%/base/diagnostics.h \
@@ -11,6 +12,7 @@ lib_libcore_la_SOURCES += \
 	%D%/base/file.c %D%/base/file.h \
 	%D%/base/hash.h \
 	%D%/base/lock.c %D%/base/lock.h \
+	%D%/base/paths.h \
 	%D%/base/log.c %D%/base/log.h \
 	%D%/base/module.c %D%/base/module.h \
 	%D%/base/number.h \
@@ -87,6 +89,7 @@ lib_libcore_la_SOURCES += \
 	%D%/engine/round.c %D%/engine/round.h \
 	%D%/engine/run.c %D%/engine/run.h \
 	%D%/engine/signature.c %D%/engine/signature.h \
+	%D%/engine/linger.h \
 	%D%/engine/sprint.c %D%/engine/sprint.h \
 	%D%/engine/trace.c %D%/engine/trace.h \
 	%D%/engine/transfer.c %D%/engine/transfer.h

@@ -1,5 +1,7 @@
 #include "fifo.h"
 
+#include "base/paths.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -7,7 +9,8 @@
 /* In a room's `slot`, common slots are numbered after a link's own. */
 enum { FIRST_COMMON = 2 * MOST_SLOTS };
 
-HcclResult fifo_reserve(const tutti_endpoint *endpoint, const char *memory, size_t bytes)
+TUTTI_SLOW_PATH HcclResult fifo_reserve(const tutti_endpoint *endpoint, const char *memory,
+                                        size_t bytes)
 {
     while (fallocate(endpoint->fd, 0, memory - endpoint->segment, (off_t)bytes) != 0) {
         if (errno != EINTR) {
@@ -106,7 +109,7 @@ static cell *next_cell(const tutti_link *link)
     return &link->own->cells[link->sent % CELLS];
 }
 
-static HcclResult claim_slot(tutti_link *link)
+TUTTI_SLOW_PATH static HcclResult claim_slot(tutti_link *link)
 {
     if (!link->free_count)
         read_board(link);
@@ -126,7 +129,7 @@ static HcclResult claim_slot(tutti_link *link)
     return HCCL_SUCCESS;
 }
 
-HcclResult fifo_claim(tutti_link *link, size_t wanted, tutti_room *room)
+TUTTI_FAST_PATH HcclResult fifo_claim(tutti_link *link, size_t wanted, tutti_room *room)
 {
     if (!has_cell(link))
         return HCCL_E_AGAIN;
@@ -184,7 +187,8 @@ static void announce(tutti_link *link, cargo kind, int slot, const tutti_tag *ta
     __builtin_prefetch(next_cell(link), 1);
 }
 
-void fifo_post(tutti_link *link, const tutti_room *room, size_t bytes, const tutti_tag *tag)
+TUTTI_FAST_PATH void fifo_post(tutti_link *link, const tutti_room *room, size_t bytes,
+                               const tutti_tag *tag)
 {
     if (room->slot == NO_SLOT) {
         next_cell(link)->inline_bytes = (uint16_t)bytes;
@@ -279,16 +283,9 @@ static const char *find_cargo(const tutti_link *link, const cell *c)
                                : link->letter->common + c->slot * g->slot_bytes;
 }
 
-HcclResult fifo_peek(tutti_link *link, tutti_packet *packet)
+TUTTI_SLOW_PATH static HcclResult peek_elsewhere(tutti_link *link, const cell *c,
+                                                 tutti_packet *packet)
 {
-    const cell *c = oldest_cell(link);
-
-    if (atomic_load_explicit(&c->flag, memory_order_acquire) != (uint32_t)(link->received + 1))
-        return HCCL_E_AGAIN;
-    if (c->cargo == IN_CELL && c->inline_bytes <= INLINE_BYTES) {
-        *packet = (tutti_packet){c->payload, c->inline_bytes, c->tag};
-        return HCCL_SUCCESS;
-    }
     *packet = (tutti_packet){find_cargo(link, c), c->bytes, c->tag};
     if (!packet->data) {
         services->report("the memory shared with rank %d is corrupt; look for stray writes in both",
@@ -302,6 +299,18 @@ HcclResult fifo_peek(tutti_link *link, tutti_packet *packet)
     return check_loan(link);
 }
 
+HcclResult fifo_peek(tutti_link *link, tutti_packet *packet)
+{
+    const cell *c = oldest_cell(link);
+
+    if (atomic_load_explicit(&c->flag, memory_order_acquire) != (uint32_t)(link->received + 1))
+        return HCCL_E_AGAIN;
+    if (c->cargo != IN_CELL || c->inline_bytes > INLINE_BYTES)
+        return peek_elsewhere(link, c, packet);
+    *packet = (tutti_packet){c->payload, c->inline_bytes, c->tag};
+    return HCCL_SUCCESS;
+}
+
 static bool wants_slot(tutti_link *link)
 {
     const int share = link->endpoint->geometry.slots, most = share + share / 2;
@@ -311,7 +320,7 @@ static bool wants_slot(tutti_link *link)
     return link->free_count < share && link->owned < most;
 }
 
-HcclResult fifo_release(tutti_link *link)
+TUTTI_FAST_PATH HcclResult fifo_release(tutti_link *link)
 {
     const cell *c = oldest_cell(link);
     const uint32_t bit = 1U << link->received % CELLS;

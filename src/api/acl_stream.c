@@ -1,5 +1,6 @@
 /* acl_stream.c - the entry points for streams. */
 #include "api/acl_check.h"
+#include "base/paths.h"
 #include "base/pedantic.h"
 #include "stream/device.h"
 
@@ -70,7 +71,7 @@ static aclError find_running(aclrtStream handle, tutti_stream **stream)
     return error ? error : tutti_acl_check_not_capturing(*stream);
 }
 
-static aclError synchronize(aclrtStream handle, tutti_time deadline)
+TUTTI_FAST_PATH static aclError synchronize(aclrtStream handle, tutti_time deadline)
 {
     tutti_stream *stream;
     const aclError error = find_running(handle, &stream);

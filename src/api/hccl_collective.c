@@ -5,6 +5,7 @@
 #include "api/hccl_check.h"
 #include "api/hccl_log.h"
 #include "api/hccl_pedantic.h"
+#include "base/paths.h"
 #include "engine/collective.h"
 
 #include <tutti/tutti.h>
@@ -30,28 +31,26 @@ static tutti_status check_buffers(const tutti_call *call)
     return status;
 }
 
-static tutti_status launch_on_aicpu(tutti_target target, tutti_collective *task)
+TUTTI_SLOW_PATH static tutti_status queue(tutti_target target, tutti_collective *task)
 {
-    target.on_aicpu = true;
+    target.on_aicpu = task->job.executor->engine == TUTTI_MODE_AI_CPU;
     tutti_collective_detach(task);
     return tutti_target_submit(&target, &tutti_collective_kind, task, sizeof *task);
 }
 
-static tutti_status launch_job(const tutti_target *target, const tutti_job *job)
+TUTTI_FAST_PATH static tutti_status launch_job(const tutti_target *target, const tutti_job *job)
 {
     tutti_collective task;
 
     target->comm->last_algorithm = job->executor->name;
     tutti_collective_issue(target->comm->engine, job, &task);
-    if (job->executor->engine == TUTTI_MODE_AI_CPU)
-        return launch_on_aicpu(*target, &task);
-    if (tutti_target_is_idle(target) && tutti_collective_try(&task))
+    if (job->executor->engine != TUTTI_MODE_AI_CPU && tutti_target_is_idle(target) &&
+        tutti_collective_try(&task))
         return TUTTI_OK;
-    tutti_collective_detach(&task);
-    return tutti_target_submit(target, &tutti_collective_kind, &task, sizeof task);
+    return queue(*target, &task);
 }
 
-tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call)
+TUTTI_SLOW_PATH tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call)
 {
     tutti_comm *comm = target->comm;
     tutti_status status = check_buffers(call);
@@ -82,7 +81,8 @@ tutti_status tutti_count_empty_call(const tutti_target *target, tutti_operator o
 }
 
 /* As upstream, it succeeds whatever its other arguments are. */
-static HcclResult pass_empty_call(HcclComm comm, aclrtStream stream, tutti_operator op)
+TUTTI_SLOW_PATH static HcclResult pass_empty_call(HcclComm comm, aclrtStream stream,
+                                                  tutti_operator op)
 {
     const tutti_target target = {tutti_comm_try_lock(comm), .stream = tutti_stream_find(stream)};
     if (!target.comm)
@@ -93,7 +93,7 @@ static HcclResult pass_empty_call(HcclComm comm, aclrtStream stream, tutti_opera
     return status;
 }
 
-static tutti_status measure(const tutti_comm *comm, tutti_call *call)
+TUTTI_SLOW_PATH static tutti_status measure(const tutti_comm *comm, tutti_call *call)
 {
     const tutti_traits *traits = &tutti_operators[call->op];
     const bool is_root = (uint32_t)comm->rank == call->root;
@@ -117,7 +117,7 @@ static tutti_status measure(const tutti_comm *comm, tutti_call *call)
     return TUTTI_OK;
 }
 
-static HcclResult collective(tutti_call *call, HcclComm comm, aclrtStream stream)
+TUTTI_FAST_PATH static HcclResult collective(tutti_call *call, HcclComm comm, aclrtStream stream)
 {
     if (call->count == 0)
         return pass_empty_call(comm, stream, call->op);

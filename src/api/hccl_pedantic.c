@@ -1,5 +1,6 @@
 #include "api/hccl_pedantic.h"
 
+#include "base/paths.h"
 #include "base/pedantic.h"
 #include "channel/arena.h"
 #include "channel/virtual.h"
@@ -14,7 +15,7 @@ tutti_status tutti_pedantic_check_device(void)
     return refuse(HCCL_E_RUNTIME, "this thread has no device; call aclrtSetDevice first");
 }
 
-tutti_status tutti_pedantic_check_stream(const void *stream)
+TUTTI_SLOW_PATH tutti_status tutti_pedantic_check_stream(const void *stream)
 {
     if (tutti_is_pedantic() && !stream)
         return refuse(HCCL_E_PTR, "stream is NULL; pass one from aclrtCreateStream");

@@ -1,8 +1,9 @@
 #include "base/lock.h"
 
+#include "base/paths.h"
 #include "base/wait.h"
 
-void tutti_contend_for_lock(tutti_lock *lock)
+TUTTI_SLOW_PATH void tutti_contend_for_lock(tutti_lock *lock)
 {
     tutti_waiter waiter = {.longest = 100 * TUTTI_MICROSECOND}; /* giving it back rings no bell */
 

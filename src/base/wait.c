@@ -1,6 +1,7 @@
 #include "base/wait.h"
 
 #include "base/array.h"
+#include "base/paths.h"
 
 #include <tutti/tutti.h>
 
@@ -79,6 +80,11 @@ bool tutti_may_spin(void)
     return !atomic_load_explicit(&crowds, memory_order_relaxed);
 }
 
+bool tutti_may_yield(void)
+{
+    return !is_in_background;
+}
+
 void tutti_wait_in_background(void)
 {
     is_in_background = true;
@@ -146,14 +152,19 @@ void tutti_wait_count_crowd(int change)
     atomic_fetch_add(&crowds, change);
 }
 
-void tutti_bell_ring(tutti_bell *bell)
+TUTTI_SLOW_PATH static void wake_sleepers(tutti_bell *bell)
 {
-    atomic_signal_fence(memory_order_seq_cst); /* the compiler must not put off the change */
-    if (!atomic_load_explicit(&bell->armed, memory_order_relaxed) ||
-        !atomic_exchange(&bell->armed, false))
+    if (!atomic_exchange(&bell->armed, false))
         return;
     atomic_fetch_add(&bell->rings, 1);
     syscall(SYS_futex, &bell->rings, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+void tutti_bell_ring(tutti_bell *bell)
+{
+    atomic_signal_fence(memory_order_seq_cst); /* the compiler must not put off the change */
+    if (atomic_load_explicit(&bell->armed, memory_order_relaxed))
+        wake_sleepers(bell);
 }
 
 void tutti_wake(void)

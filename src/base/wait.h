@@ -60,6 +60,9 @@ bool tutti_may_sleep(void);
 /* False while spinning would keep the awaited rank from running. */
 bool tutti_may_spin(void);
 
+/* False for a thread in the background, which could lose a whole time slice. */
+bool tutti_may_yield(void);
+
 /* Counts the communicators whose ranks outnumber their CPUs. While there is one, nobody spins:
  * the awaited rank may need this very core. */
 void tutti_wait_count_crowd(int change);

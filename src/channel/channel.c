@@ -1,5 +1,6 @@
 #include "channel/channel.h"
 
+#include "base/paths.h"
 #include "channel/virtual.h"
 
 #include <stdlib.h>
@@ -92,7 +93,7 @@ bool tutti_channel_connect(tutti_channel *channel, int peer)
            succeeded(channel, peer, open_link(channel, peer));
 }
 
-bool tutti_channel_has_left(const tutti_channel *channel, int peer)
+TUTTI_SLOW_PATH bool tutti_channel_has_left(const tutti_channel *channel, int peer)
 {
     tutti_link *link = channel->ports[peer].link;
     return link && channel->ports[peer].transport->has_left(link);
@@ -227,7 +228,7 @@ bool tutti_channel_lend(tutti_channel *channel, int peer, const tutti_tag *tag, 
     return true;
 }
 
-bool tutti_channel_is_repaid(tutti_channel *channel, int peer)
+TUTTI_SLOW_PATH bool tutti_channel_is_repaid(tutti_channel *channel, int peer)
 {
     tutti_port *port = &channel->ports[peer];
 

@@ -74,6 +74,12 @@ void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
 void tutti_channel_leave(tutti_channel *channel); /* calls back loans, and tells the peers */
 void tutti_channel_close(tutti_channel *channel); /* after leaving */
 
+/* Whether all peers are reached without a network. */
+static inline bool tutti_channel_is_local(const tutti_channel *channel)
+{
+    return !channel->ways[true].transport;
+}
+
 /* Must have succeeded before anything else is done with that peer. */
 bool tutti_channel_connect(tutti_channel *channel, int peer);
 bool tutti_channel_has_left(const tutti_channel *channel, int peer);

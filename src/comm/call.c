@@ -1,5 +1,6 @@
 #include "comm/call.h"
 
+#include "base/cache.h"
 #include "base/hash.h"
 #include "ccu/driver.h"
 #include "comm/comm.h"
@@ -144,7 +145,7 @@ tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
         .blocks = call->blocks,
         .count = call->count,
         .tile = tile_of(&choice, question, type),
-        .bypass_cache = call->input_bytes + call->output_bytes >= comm->engine->cached_bytes / 2,
+        .bypass_cache = tutti_outgrows_cache(call->input_bytes + call->output_bytes),
         .bytes_to_copy = shares_memory && alias == TUTTI_APART ? call->input_bytes : 0,
     };
     return TUTTI_OK;

@@ -1,5 +1,7 @@
 #include "engine/collective.h"
 
+#include "base/paths.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,7 +60,7 @@ static char *pack_blocks(tutti_job *job, int count)
     return copy;
 }
 
-static char *copy_input(tutti_job *job, int ranks)
+TUTTI_SLOW_PATH static char *copy_input(tutti_job *job, int ranks)
 {
     if (job->blocks && tutti_operators[job->signature.op].input_per_rank)
         return pack_blocks(job, ranks);

@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "base/paths.h"
 #include "base/wait.h"
 #include "engine/one_sided.h"
 #include "net/switchboard.h"
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A job that has waited this long may be killed, and its last calls are the ones to see. */
 #define TRACE_LAG (100 * TUTTI_MILLISECOND)
@@ -20,12 +20,6 @@ static void init_lane(const tutti_engine *engine, tutti_lane *lane, uint64_t num
     own.id[1] += number;
     tutti_channel_init(&lane->channel, &own, engine->spec.routes);
     lane->record = &engine->record->lanes[number];
-}
-
-static uint64_t last_level_cache_bytes(void)
-{
-    const long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
-    return bytes > 0 ? TUTTI_MIN((uint64_t)bytes, 32 << 20) : 32 << 20; /* larger ones are shared */
 }
 
 tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **result)
@@ -58,7 +52,6 @@ tutti_status tutti_engine_create(const tutti_engine_spec *spec, tutti_engine **r
     init_lane(engine, &engine->collectives, TUTTI_COLLECTIVES);
     init_lane(engine, &engine->transfers, TUTTI_TRANSFERS);
     engine->run = (tutti_run){.channel = &engine->collectives.channel, .kernels = spec->kernels};
-    engine->cached_bytes = last_level_cache_bytes();
     engine->sends = queues;
     engine->receives = queues + size;
     *result = engine;
@@ -137,8 +130,8 @@ static void end_stall(tutti_lane *lane, tutti_stall *stall)
 }
 
 /* A peer may send its last packet and leave between two looks, so it takes one more to be sure. */
-static void endure(const tutti_engine *engine, tutti_lane *lane, const tutti_signature *signature,
-                   tutti_stall *stall)
+TUTTI_SLOW_PATH static void endure(const tutti_engine *engine, tutti_lane *lane,
+                                   const tutti_signature *signature, tutti_stall *stall)
 {
     tutti_channel *channel = &lane->channel;
     const tutti_time now = tutti_now_roughly();
@@ -185,8 +178,8 @@ bool tutti_engine_begin_turn(const tutti_engine *engine, tutti_lane *lane, const
     return false;
 }
 
-static tutti_status unlock_and_alarm(tutti_engine *engine, tutti_lane *lane,
-                                     const tutti_signature *signature)
+TUTTI_SLOW_PATH static tutti_status unlock_and_alarm(tutti_engine *engine, tutti_lane *lane,
+                                                     const tutti_signature *signature)
 {
     const tutti_status status = lane->channel.status;
     const tutti_wait_note wait = {.peer = explain_failure(engine, &lane->channel, signature),
@@ -217,8 +210,8 @@ tutti_status tutti_engine_end_turn(tutti_engine *engine, tutti_lane *lane, tutti
     return TUTTI_OK;
 }
 
-void tutti_engine_trace(const tutti_engine *engine, const tutti_signature *call,
-                        const char *executor, tutti_time start, tutti_status status)
+TUTTI_SLOW_PATH void tutti_engine_trace(const tutti_engine *engine, const tutti_signature *call,
+                                        const char *executor, tutti_time start, tutti_status status)
 {
     tutti_trace_add(&(tutti_traced_call){engine->name, engine->spec.lane.id[0],
                                          engine->spec.job_rank, executor, *call, start, tutti_now(),

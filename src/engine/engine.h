@@ -59,7 +59,6 @@ typedef struct tutti_engine {
     int32_t barrier_result;
     tutti_plan_cache plans;
     tutti_run run;
-    uint64_t cached_bytes; /* how much of a call's data can stay in the processor's cache */
 
     tutti_lane transfers;
     tutti_queue *sends, *receives; /* by peer */

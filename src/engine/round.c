@@ -1,7 +1,6 @@
 #include "engine/round.h"
 
-/* So that a long local copy does not keep peers waiting. */
-enum { MOST_BYTES = 256 << 10, MOST_COPIES = 4 };
+enum { MOST_COPIES = 4 };
 
 typedef struct round {
     tutti_run *run;
@@ -278,7 +277,7 @@ static void compute(const round *r)
     const size_t bytes = r->count << run->shifts[run->sources.at[0].wide];
 
     if (is_plain_copy(r))
-        run->kernels->copy(run->sinks.at, r->sinks, run->sources.at[0].data, bytes);
+        run->copy(run->sinks.at, r->sinks, run->sources.at[0].data, bytes);
     else
         run->fold(run->sinks.at, r->sinks, run->sources.at, r->task->source_count, r->count);
     run->budget -= TUTTI_MIN(run->budget, bytes);
@@ -355,7 +354,7 @@ bool tutti_run_round(tutti_run *run, int number)
     if (in_place != HCCL_E_NOT_FOUND)
         return in_place == TUTTI_OK;
 
-    r.count = TUTTI_MIN(r.length - r.done, (uint64_t)MOST_BYTES >> run->shifts[0]);
+    r.count = TUTTI_MIN(r.length - r.done, run->round_bytes >> run->shifts[0]);
     if (!gather_sources(&r) || !gather_sinks(&r, number))
         return false;
     compute(&r);

@@ -1,16 +1,16 @@
 #include "engine/run.h"
 
-#include "base/wait.h"
+#include "base/paths.h"
+#include "engine/linger.h"
 #include "engine/round.h"
 #include "engine/sprint.h"
 
 #include <stdlib.h>
 
 enum { BYTES_PER_TURN = 256 << 10, ALIGNMENT = 64 };
-enum { LOOKS = 48, SPRINT_LOOKS = 200 }; /* either takes about a microsecond */
-enum { MOST_SKIPPED = 64 };
+enum { LOOKS = 48 }; /* they take about a microsecond */
 
-static bool make_scratch(tutti_run *run)
+TUTTI_SLOW_PATH static bool make_scratch(tutti_run *run)
 {
     const size_t tile = TUTTI_MIN(run->job->tile, run->job->count) << run->shifts[1];
 
@@ -24,7 +24,7 @@ static bool make_scratch(tutti_run *run)
     return run->scratch != NULL;
 }
 
-static bool take_up(tutti_run *run, const tutti_plan *plan)
+TUTTI_SLOW_PATH static bool take_up(tutti_run *run, const tutti_plan *plan)
 {
     if (!tutti_array_reserve(&run->done, plan->tasks.count) ||
         !tutti_array_reserve(&run->sources, plan->most_sources) ||
@@ -56,6 +56,7 @@ tutti_status tutti_run_start(tutti_run *run)
     run->is_fused = job->executor->fused;
     run->is_direct = job->executor->direct;
     run->traits = &tutti_operators[job->signature.op];
+    run->copy = job->bypass_cache ? run->kernels->copy_uncached : run->kernels->copy;
     run->fold = run->kernels->fold[job->signature.type][job->signature.reduction];
     run->shifts[0] = (unsigned)__builtin_ctz(job->type->bytes);
     run->shifts[1] =
@@ -70,7 +71,7 @@ tutti_status tutti_run_start(tutti_run *run)
 }
 
 /* Greets every peer before it waits for any. */
-static bool connect_peers(tutti_run *run)
+TUTTI_SLOW_PATH static bool connect_peers(tutti_run *run)
 {
     const tutti_plan *plan = run->plan;
 
@@ -117,35 +118,24 @@ static tutti_progress proceed(tutti_run *run)
     return tutti_channel_settle(run->channel) ? TUTTI_FINISHED : TUTTI_STALLED;
 }
 
-/* A running peer answers in less time than it takes to hand the task back and pick it up again, so
- * a task lingers. If that is in vain, this very thread may drive the peer, and it is left out for a
- * while. */
-static bool may_linger(tutti_run *run)
-{
-    if (run->lingers_to_skip == 0)
-        return tutti_may_spin();
-    run->lingers_to_skip--;
-    return false;
-}
-
-static void note_lingering(tutti_run *run, bool in_vain)
-{
-    run->lingers_in_vain = in_vain ? run->lingers_in_vain + 1 : 0;
-    run->lingers_to_skip = TUTTI_MIN(run->lingers_in_vain, MOST_SKIPPED);
-}
-
 static tutti_progress linger(tutti_run *run)
 {
     tutti_progress progress = TUTTI_STALLED;
+    const int looks = tutti_linger_begin(run, LOOKS);
 
+    if (!looks)
+        return progress;
     tutti_channel_flush(run->channel);
-    for (int i = 0; i < LOOKS && progress == TUTTI_STALLED && run->channel->status == TUTTI_OK; i++)
+    for (int i = 0; i < looks && progress == TUTTI_STALLED && run->channel->status == TUTTI_OK;
+         i++) {
+        tutti_linger(run);
         progress = proceed(run);
-    note_lingering(run, progress == TUTTI_STALLED);
+    }
+    tutti_linger_end(run, progress == TUTTI_STALLED);
     return progress;
 }
 
-static tutti_progress run_rounds(tutti_run *run)
+TUTTI_SLOW_PATH static tutti_progress run_rounds(tutti_run *run)
 {
     const uint64_t first_pass = run->pass_start;
     const size_t first_task = run->first;
@@ -153,7 +143,7 @@ static tutti_progress run_rounds(tutti_run *run)
 
     for (run->budget = BYTES_PER_TURN; run->budget && progress == TUTTI_MOVED;) {
         progress = proceed(run);
-        if (progress == TUTTI_STALLED && run->channel->status == TUTTI_OK && may_linger(run))
+        if (progress == TUTTI_STALLED && run->channel->status == TUTTI_OK)
             progress = linger(run);
     }
     const bool has_moved =
@@ -161,19 +151,21 @@ static tutti_progress run_rounds(tutti_run *run)
     return progress == TUTTI_STALLED && has_moved ? TUTTI_MOVED : progress;
 }
 
-static void sprint_if_small(tutti_run *run)
+/* A long local copy must not keep peers waiting. And data from or to a root goes in several pieces,
+ * so that a running peer reads one while the next is written. */
+static uint64_t bytes_for_round(const tutti_run *run)
 {
-    const tutti_job *job = run->job;
+    enum { LEAST_BYTES = 8 << 10, MOST_BYTES = 256 << 10, PIECES = 4 };
 
-    if (job->blocks || job->count > job->tile || job->count << run->shifts[0] > TUTTI_SPRINT_BYTES)
-        return;
-    const bool lingers = may_linger(run);
-    tutti_run_sprint(run, lingers ? SPRINT_LOOKS : 0);
-    if (lingers)
-        note_lingering(run, run->first < run->task_count);
+    if (!tutti_is_rooted(run->traits) || !tutti_channel_is_local(run->channel) || !tutti_may_spin())
+        return MOST_BYTES;
+    uint64_t bytes = LEAST_BYTES;
+    while (bytes < MOST_BYTES && bytes * PIECES < run->job->count << run->shifts[0])
+        bytes *= 2;
+    return bytes;
 }
 
-static tutti_progress drive(tutti_run *run, tutti_driver *driver)
+TUTTI_SLOW_PATH static tutti_progress drive(tutti_run *run, tutti_driver *driver)
 {
     if (!run->has_set_out) {
         if (!connect_peers(run))
@@ -191,10 +183,12 @@ tutti_progress tutti_run_advance(tutti_run *run)
     if (!run->has_set_out) {
         if (run->connected < run->plan->peers.count && !connect_peers(run))
             return TUTTI_STALLED;
-        sprint_if_small(run);
+        if (tutti_run_can_sprint(run))
+            tutti_run_sprint(run);
         if (run->first == run->task_count && tutti_channel_settle(run->channel))
             return TUTTI_FINISHED;
         start_pass(run, 0, run->first);
+        run->round_bytes = bytes_for_round(run);
         run->has_set_out = true;
     }
     return run->channel->status == TUTTI_OK ? run_rounds(run) : TUTTI_STALLED;

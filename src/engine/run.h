@@ -57,6 +57,7 @@ typedef struct tutti_run {
 
     bool is_fused, is_direct;
     const tutti_traits *traits;
+    tutti_copy_kernel *copy;
     tutti_fold_kernel *fold;
     unsigned shifts[2]; /* from elements to bytes: narrow, wide */
     tutti_tag tag;
@@ -65,6 +66,7 @@ typedef struct tutti_run {
     uint64_t pass_start;        /* an element of every block */
     size_t first;               /* the first task that has not ended */
     int held_rider;             /* in this sweep, the next of a chain that awaits common room */
+    uint64_t round_bytes;       /* the most that a task does at a time */
     size_t budget;              /* bytes until others get a turn */
     TUTTI_ARRAY(uint64_t) done; /* elements, for each task */
     char *scratch;

@@ -1,5 +1,26 @@
 #include "engine/sprint.h"
 
+#include "engine/linger.h"
+
+#include <string.h>
+
+enum { LOOKS = 200 }; /* they take about a microsecond */
+enum { SMALL_BLOCK_BYTES = 2 << 10, FIRST_LEVEL_CACHE_BYTES = 32 << 10 };
+
+/* A sprint lends nothing, and copies a block once for each peer. That is cheap while it is small.
+ */
+bool tutti_run_can_sprint(const tutti_run *run)
+{
+    const tutti_job *job = run->job;
+    const uint64_t bytes = job->count << run->shifts[0];
+
+    if (job->blocks || job->count > job->tile)
+        return false;
+    return bytes <= SMALL_BLOCK_BYTES ||
+           (!run->is_direct && tutti_channel_is_local(run->channel) &&
+            bytes * (uint64_t)run->channel->spec.size <= FIRST_LEVEL_CACHE_BYTES);
+}
+
 static char *address_of(const tutti_run *run, const tutti_operand *operand, uint64_t start)
 {
     const tutti_job *job = run->job;
@@ -10,13 +31,23 @@ static char *address_of(const tutti_run *run, const tutti_operand *operand, uint
     return buffer + (((uint64_t)operand->index * job->count + start) << run->shifts[0]);
 }
 
-static bool await_whole(tutti_run *run, int peer, uint64_t count, int looks, tutti_source *source)
+static void copy(const tutti_run *run, void *to, const void *from, size_t bytes)
+{
+    if (bytes <= SMALL_BLOCK_BYTES)
+        memcpy(to, from, bytes);
+    else
+        run->copy(&(tutti_sink){.data = to}, 1, from, bytes);
+}
+
+static bool await_whole(tutti_run *run, int peer, uint64_t count, int *looks, tutti_source *source)
 {
     tutti_view view;
 
-    while (!tutti_channel_peek(run->channel, peer, &run->tag, &view))
-        if (looks-- == 0 || run->channel->status != TUTTI_OK)
+    while (!tutti_channel_peek(run->channel, peer, &run->tag, &view)) {
+        if ((*looks)-- == 0 || run->channel->status != TUTTI_OK)
             return false;
+        tutti_linger(run);
+    }
     *source = (tutti_source){view.data, view.wide};
     return view.bytes >= count << run->shifts[view.wide];
 }
@@ -30,46 +61,81 @@ static bool send_whole(tutti_run *run, const tutti_task *task, uint64_t start, u
                                (1 + (size_t)task->more) * bytes, &view) ||
         view.bytes < bytes)
         return false;
-    run->kernels->copy(&(tutti_sink){.data = view.data}, 1,
-                       address_of(run, &run->operands[task->first_source], start), bytes);
+    copy(run, view.data, address_of(run, &run->operands[task->first_source], start), bytes);
     tutti_channel_commit(run->channel, task->sink.index, bytes, task->more);
     return true;
 }
 
-static bool make_whole(tutti_run *run, const tutti_task *task, uint64_t start, uint64_t count,
-                       int looks)
+static bool find_whole(tutti_run *run, const tutti_operand *operand, uint64_t start, uint64_t count,
+                       int *looks, tutti_source *source)
+{
+    if (operand->space == TUTTI_PEER)
+        return await_whole(run, operand->index, count, looks, source);
+    *source = (tutti_source){address_of(run, operand, start), operand->wide};
+    return true;
+}
+
+static void be_done_with(tutti_run *run, const tutti_operand *operand, uint64_t count,
+                         const tutti_source *source)
+{
+    if (operand->space == TUTTI_PEER)
+        tutti_channel_consume(run->channel, operand->index, count << run->shifts[source->wide]);
+}
+
+static bool copy_whole(tutti_run *run, const tutti_task *task, uint64_t start, uint64_t count,
+                       int *looks)
+{
+    const tutti_operand *operand = &run->operands[task->first_source];
+    const tutti_sink sink = {address_of(run, &task->sink, start), task->sink.wide, false};
+    tutti_source source;
+
+    if (!find_whole(run, operand, start, count, looks, &source))
+        return false;
+    if (run->shifts[source.wide] == run->shifts[sink.wide])
+        copy(run, sink.data, source.data, count << run->shifts[sink.wide]);
+    else
+        run->fold(&sink, 1, &source, 1, count);
+    be_done_with(run, operand, count, &source);
+    return true;
+}
+
+static bool fold_whole(tutti_run *run, const tutti_task *task, uint64_t start, uint64_t count,
+                       int *looks)
 {
     const tutti_operand *operands = &run->operands[task->first_source];
     const tutti_sink sink = {address_of(run, &task->sink, start), task->sink.wide, false};
     tutti_source *sources = run->sources.at;
 
-    for (uint32_t i = 0; i < task->source_count; i++) {
-        if (operands[i].space != TUTTI_PEER)
-            sources[i] = (tutti_source){address_of(run, &operands[i], start), operands[i].wide};
-        else if (!await_whole(run, operands[i].index, count, looks, &sources[i]))
-            return false;
-    }
-    if (task->source_count == 1 && run->shifts[sources->wide] == run->shifts[sink.wide])
-        run->kernels->copy(&sink, 1, sources->data, count << run->shifts[sink.wide]);
-    else
-        run->fold(&sink, 1, sources, task->source_count, count);
-
     for (uint32_t i = 0; i < task->source_count; i++)
-        if (operands[i].space == TUTTI_PEER)
-            tutti_channel_consume(run->channel, operands[i].index,
-                                  count << run->shifts[sources[i].wide]);
+        if (!find_whole(run, &operands[i], start, count, looks, &sources[i]))
+            return false;
+    run->fold(&sink, 1, sources, task->source_count, count);
+    for (uint32_t i = 0; i < task->source_count; i++)
+        be_done_with(run, &operands[i], count, &sources[i]);
     return true;
 }
 
-void tutti_run_sprint(tutti_run *run, int looks)
+static bool run_whole(tutti_run *run, const tutti_task *task, int *looks)
 {
-    for (; run->first < run->task_count && run->channel->status == TUTTI_OK; run->first++) {
-        const tutti_task *task = &run->tasks[run->first];
-        const uint64_t start = tutti_element_at(task->span.from, run->job->count);
-        const uint64_t count = tutti_element_at(task->span.to, run->job->count) - start;
+    const uint64_t start = tutti_element_at(task->span.from, run->job->count);
+    const uint64_t count = tutti_element_at(task->span.to, run->job->count) - start;
 
-        if (count && !(task->sink.space == TUTTI_PEER ? send_whole(run, task, start, count)
-                                                      : make_whole(run, task, start, count, looks)))
-            return;
-    }
+    if (!count)
+        return true;
+    if (task->sink.space == TUTTI_PEER)
+        return send_whole(run, task, start, count);
+    return task->source_count == 1 ? copy_whole(run, task, start, count, looks)
+                                   : fold_whole(run, task, start, count, looks);
+}
+
+void tutti_run_sprint(tutti_run *run)
+{
+    int looks = tutti_linger_begin(run, LOOKS);
+    const bool lingers = looks > 0;
+
+    while (run->first < run->task_count && run->channel->status == TUTTI_OK &&
+           run_whole(run, &run->tasks[run->first], &looks))
+        run->first++;
+    if (lingers)
+        tutti_linger_end(run, run->first < run->task_count);
 }

@@ -9,10 +9,9 @@
 
 #include "engine/run.h"
 
-enum { TUTTI_SPRINT_BYTES = 2 << 10 }; /* of a block, at most */
+bool tutti_run_can_sprint(const tutti_run *run);
 
-/* For a call of one pass and equal blocks, in which no round has run. It looks up to `looks` more
- * times for a packet that has not come. Advances `first`, but does not write `done`. */
-void tutti_run_sprint(tutti_run *run, int looks);
+/* For a call in which no round has run. Advances `first`, but does not write `done`. */
+void tutti_run_sprint(tutti_run *run);
 
 #endif

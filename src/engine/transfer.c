@@ -1,5 +1,7 @@
 #include "engine/transfer.h"
 
+#include "base/cache.h"
+
 enum { BYTES_PER_TURN = 256 << 10 };
 
 static tutti_queue *queue_of(const tutti_transfer *task)
@@ -61,7 +63,7 @@ static bool send_some(tutti_transfer *task, tutti_channel *channel, const tutti_
 static bool receive_some(tutti_transfer *task, tutti_channel *channel, const tutti_tag *tag)
 {
     const tutti_sink sink = {.data = task->data + task->done,
-                             .bypass_cache = 2 * task->bytes >= task->engine->cached_bytes};
+                             .bypass_cache = tutti_outgrows_cache(task->bytes)};
     tutti_view view;
     size_t got;
 

@@ -1,5 +1,6 @@
 #include "stream/device.h"
 
+#include "base/paths.h"
 #include "base/pool.h"
 #include "base/settings.h"
 #include "stream/callback.h"
@@ -235,7 +236,7 @@ static tutti_status make_default_stream(tutti_stream **stream)
     return TUTTI_OK;
 }
 
-tutti_status tutti_device_default_stream(tutti_stream **stream)
+TUTTI_SLOW_PATH tutti_status tutti_device_default_stream(tutti_stream **stream)
 {
     *stream = tutti_device_default_stream_if_any();
     if (*stream)

@@ -1,6 +1,7 @@
 #include "stream/stream.h"
 
 #include "base/lock.h"
+#include "base/paths.h"
 #include "base/pool.h"
 #include "base/wait.h"
 #include "stream/aicpu.h"
@@ -107,7 +108,7 @@ static void unlock(tutti_stream *stream)
         tutti_aicpu_wake();
 }
 
-tutti_status tutti_stream_create(int owner, tutti_stream **created)
+TUTTI_SLOW_PATH tutti_status tutti_stream_create(int owner, tutti_stream **created)
 {
     const tutti_status status = tutti_progress_start();
     if (status != TUTTI_OK)
@@ -386,14 +387,10 @@ static bool await_aicpu(const tutti_stream *stream, uint64_t goal, tutti_time de
     return in_time;
 }
 
-bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline)
+TUTTI_SLOW_PATH static bool attend(tutti_stream *stream, uint64_t goal, tutti_time deadline)
 {
-    const uint64_t goal = count_of(&stream->submitted);
     tutti_waiter waiter = {0};
     bool in_time = true;
-
-    if (count_of(&stream->ended) >= goal)
-        return true;
 
     stream->attendants++;
     while (in_time && count_of(&stream->ended) < goal) {
@@ -407,6 +404,13 @@ bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline)
     }
     stop_attending(stream);
     return count_of(&stream->ended) >= goal;
+}
+
+bool tutti_stream_wait(tutti_stream *stream, tutti_time deadline)
+{
+    const uint64_t goal = count_of(&stream->submitted);
+
+    return count_of(&stream->ended) >= goal || attend(stream, goal, deadline);
 }
 
 bool tutti_streams_wait(bool (*done)(const void *subject), const void *subject, tutti_time deadline)
@@ -424,16 +428,19 @@ bool tutti_streams_wait(bool (*done)(const void *subject), const void *subject, 
     return true;
 }
 
-tutti_status tutti_stream_take_failure(tutti_stream *stream)
+TUTTI_SLOW_PATH static tutti_status raise_failure(tutti_stream *stream)
 {
-    if (!atomic_load_explicit(&stream->failed, memory_order_acquire))
-        return TUTTI_OK;
-
     lock(stream);
     const tutti_status status = tutti_failure_raise(&stream->failure);
     stream->failed = stream->stopped;
     unlock(stream);
     return status;
+}
+
+tutti_status tutti_stream_take_failure(tutti_stream *stream)
+{
+    return atomic_load_explicit(&stream->failed, memory_order_acquire) ? raise_failure(stream)
+                                                                       : TUTTI_OK;
 }
 
 const tutti_failure *tutti_stream_failure(const tutti_stream *stream)

@@ -1,0 +1,12 @@
+/* cache.h - what the processor's cache can hold. */
+#ifndef TUTTI_BASE_CACHE_H
+#define TUTTI_BASE_CACHE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Whether buffers of so many bytes in all would fill half of the last level. The first large call
+ * takes some milliseconds to find out. */
+bool tutti_outgrows_cache(uint64_t bytes);
+
+#endif
