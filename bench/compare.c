@@ -25,8 +25,11 @@ static const char usage[] =
     "  --alg NAMES      force Tutti's families or executors\n"
     "  --step           time a whole step: write the input, call, read the output\n"
     "  --time MS        how long to measure each row (400)\n"
-    "  --min-sync NS    count a round only if lining up the ranks takes at least this long,\n"
-    "  --max-sync NS    or at most this long; that tells far cores from near ones\n";
+    "  --near NS        cores are near if a flag crosses in at most this time, and else far (80)\n"
+    "  --await CORES    near, which is the default, or far\n"
+    "  --patience MS    how much longer to wait for such cores, in each row (0)\n";
+
+static const char *const placement_names[] = {"near", "far", NULL};
 
 typedef struct options {
     unsigned operators; /* a bit for each of cli_operators */
@@ -70,12 +73,17 @@ static options parse_options(int argc, char **argv)
 {
     static const char *const default_sizes[] = {"8", "1K", "32K", "1M", "16M", "128M"};
     static const struct option known[] = {
-        {"op", required_argument, NULL, 'o'},       {"alg", required_argument, NULL, 'a'},
-        {"step", no_argument, NULL, 's'},           {"time", required_argument, NULL, 't'},
-        {"min-sync", required_argument, NULL, 'l'}, {"max-sync", required_argument, NULL, 'u'},
-        {"help", no_argument, NULL, 'h'},           {0},
+        {"op", required_argument, NULL, 'o'},
+        {"alg", required_argument, NULL, 'a'},
+        {"step", no_argument, NULL, 's'},
+        {"time", required_argument, NULL, 't'},
+        {"near", required_argument, NULL, 'n'},
+        {"patience", required_argument, NULL, 'p'},
+        {"await", required_argument, NULL, 'w'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
-    options o = {.rules = {.seconds = 0.4, .max_sync_ns = INT_MAX}};
+    options o = {.rules = {.seconds = 0.4, .near_ns = 80}};
 
     for (int option; (option = cli_next_option(argc, argv, ":h", known)) != -1;) {
         switch (option) {
@@ -91,11 +99,14 @@ static options parse_options(int argc, char **argv)
         case 't':
             o.rules.seconds = cli_parse_int("--time", optarg, 0, INT_MAX) / 1e3;
             break;
-        case 'l':
-            o.rules.min_sync_ns = cli_parse_int("--min-sync", optarg, 0, INT_MAX);
+        case 'n':
+            o.rules.near_ns = cli_parse_int("--near", optarg, 0, INT_MAX);
             break;
-        case 'u':
-            o.rules.max_sync_ns = cli_parse_int("--max-sync", optarg, 0, INT_MAX);
+        case 'w':
+            o.rules.awaited = CLI_PARSE_NAME("--await", optarg, placement_names);
+            break;
+        case 'p':
+            o.rules.patience = cli_parse_int("--patience", optarg, 0, INT_MAX) / 1e3;
             break;
         default:
             fputs(usage, stdout);
@@ -126,9 +137,9 @@ static cli_member join(void)
     return cli_member_open(comm);
 }
 
-static double speedup(const race_result *result, enum contender contender)
+static double speedup(const race_times *times, enum contender contender)
 {
-    return result->seconds[BY_MPI] / result->seconds[contender];
+    return times->seconds[BY_MPI] / times->seconds[contender];
 }
 
 static void add_to_score(score *s, double ratio, const cli_operator *op, size_t bytes)
@@ -150,52 +161,60 @@ static void print_heading(int ranks, const race_rules *rules)
     printf("Tutti against %.*s on %d ranks: microseconds for %s, and MPI's over Tutti's\n\n",
            (int)strcspn(library, ",\n"), library, ranks,
            rules->whole_step ? "write, call and read" : "a call");
-    printf("%-14s %5s %10s %10s %6s %10s %6s %8s  %s\n", "operator", "size", "MPI", "malloc",
-           "ratio", "acl", "ratio", "sync ns", "executor (malloc / acl)");
+    printf("%-14s %9s %5s %4s %10s %10s %6s %10s %6s  %s\n", "operator", "size", "cores", "ns",
+           "MPI", "malloc", "ratio", "acl", "ratio", "executor");
 }
 
-static void print_row(const cli_operator *op, size_t bytes, const race_result *result)
+static void print_row(const cli_operator *op, size_t bytes, const race_result *result,
+                      enum placement placement)
 {
-    printf("%-14s %5s %10.3f", op->name, cli_format_size(bytes).text,
-           result->seconds[BY_MPI] * 1e6);
+    const race_times *times = &result->times[placement];
+
+    printf("%-14s %9s %5s %4.0f %10.3f", op->name, cli_format_size(bytes).text,
+           placement_names[placement], times->distance_ns, times->seconds[BY_MPI] * 1e6);
     for (int i = BY_TUTTI_MALLOC; i < CONTENDERS; i++)
-        printf(" %10.3f %6.2f", result->seconds[i] * 1e6, speedup(result, i));
-    printf(" %8.0f  %s", result->sync_ns, result->executor[BY_TUTTI_MALLOC]);
-    if (strcmp(result->executor[BY_TUTTI_MALLOC], result->executor[BY_TUTTI_ACL]) != 0)
-        printf(" / %s", result->executor[BY_TUTTI_ACL]);
-    putchar('\n');
+        printf(" %10.3f %6.2f", times->seconds[i] * 1e6, speedup(times, i));
+    printf("  %s\n", result->executor);
     fflush(stdout);
 }
 
-static void print_score(const char *memory, const score *s)
+static void print_score(const char *memory, enum placement placement, const score *s)
 {
     if (s->races > 0)
-        printf("%s memory: geometric mean %.2f, worst %.2f (%s %s)\n", memory,
-               exp(s->log_sum / s->races), s->worst, s->worst_op->name,
-               cli_format_size(s->worst_bytes).text);
+        printf("%s memory, %s cores: geometric mean %.2f of %d rows, worst %.2f (%s %s)\n", memory,
+               placement_names[placement], exp(s->log_sum / s->races), s->races, s->worst,
+               s->worst_op->name, cli_format_size(s->worst_bytes).text);
+}
+
+static void compare_at(const cli_member *member, const cli_operator *op, size_t bytes,
+                       const race_rules *rules, score scores[PLACEMENTS][CONTENDERS])
+{
+    const race_result result = race(member, op, bytes, rules);
+
+    for (int p = 0; p < PLACEMENTS && member->rank == 0; p++) {
+        if (!result.times[p].is_known)
+            continue;
+        for (int i = BY_TUTTI_MALLOC; i < CONTENDERS; i++)
+            add_to_score(&scores[p][i], speedup(&result.times[p], i), op, bytes);
+        print_row(op, bytes, &result, p);
+    }
 }
 
 static void compare(const cli_member *member, const options *o)
 {
-    score scores[CONTENDERS] = {0};
+    score scores[PLACEMENTS][CONTENDERS] = {0};
 
     if (member->rank == 0)
         print_heading(member->ranks, &o->rules);
-    for (const cli_operator *op = cli_operators; op->name; op++) {
-        if (!(o->operators & 1U << (op - cli_operators)))
-            continue;
-        for (int size = 0; size < o->size_count; size++) {
-            const race_result result = race(member, op, o->sizes[size], &o->rules);
-            for (int i = BY_TUTTI_MALLOC; i < CONTENDERS; i++)
-                add_to_score(&scores[i], speedup(&result, i), op, o->sizes[size]);
-            if (member->rank == 0)
-                print_row(op, o->sizes[size], &result);
-        }
-    }
-    if (member->rank == 0) {
-        putchar('\n');
-        print_score("Ordinary", &scores[BY_TUTTI_MALLOC]);
-        print_score("aclrtMalloc", &scores[BY_TUTTI_ACL]);
+    for (const cli_operator *op = cli_operators; op->name; op++)
+        for (int i = 0; i < o->size_count && o->operators & 1U << (op - cli_operators); i++)
+            compare_at(member, op, o->sizes[i], &o->rules, scores);
+    if (member->rank != 0)
+        return;
+    putchar('\n');
+    for (int p = 0; p < PLACEMENTS; p++) {
+        print_score("Ordinary", p, &scores[p][BY_TUTTI_MALLOC]);
+        print_score("aclrtMalloc", p, &scores[p][BY_TUTTI_ACL]);
     }
 }
 

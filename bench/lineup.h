@@ -9,8 +9,8 @@ void lineup_close(void);
 /* Returns when every rank has called it. */
 void lineup_wait(void);
 
-/* The nanoseconds that a line-up takes now, the same on all ranks. It shows when a hypervisor has
- * moved the cores onto or off a shared cache. */
-double lineup_cost(void);
+/* The nanoseconds that a flag takes now from rank 0 to rank 1, the same on all ranks. It shows when
+ * a hypervisor has moved their cores onto or off a shared cache. Infinite if they share one. */
+double lineup_distance(void);
 
 #endif

@@ -1,3 +1,7 @@
+noinst_PROGRAMS += %D%/bandwidth %D%/kernels
+bench_bandwidth_LDADD = lib/libcore.la
+bench_kernels_LDADD = lib/libcore.la
+
 noinst_PROGRAMS += %D%/choice %D%/memory %D%/prediction %D%/selection %D%/startup %D%/strict
 bench_choice_LDADD = $(INSIDER_LIBS)
 bench_prediction_LDADD = $(INSIDER_LIBS)
@@ -24,6 +28,7 @@ bench_compare_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS) -ftree-vectorize
 bench_compare_LDADD = $(TOOL_LIBS) $(MPI_LIBS)
 endif
 EXTRA_DIST += %D%/compare.sh %D%/gloo.py
+EXTRA_DIST += %D%/peers.sh %D%/peers.py %D%/peers_plot.py %D%/peers_results.py %D%/peers_settings.py
 
 noinst_PROGRAMS += %D%/overlap
 bench_overlap_LDADD = $(TOOL_LIBS)
@@ -33,7 +38,7 @@ check_PROGRAMS += %D%/faults
 bench_faults_LDADD = $(FAULT_TEST_LIBS)
 bench_faults_LDFLAGS = $(TEST_LINK)
 EXTRA_DIST += %D%/choice.sh %D%/faults.sh
-EXTRA_DIST += %D%/predicted.awk %D%/predicted.sh %D%/simulation.sh
+EXTRA_DIST += %D%/predicted.awk %D%/predicted.sh %D%/scale.sh %D%/simulation.sh
 
 if INTERPOSER
 noinst_PROGRAMS += %D%/interposer

@@ -22,11 +22,12 @@ static const char usage[] =
     "Prints the MiB that each rank takes beyond the user's buffers.\n"
     "\n"
     "  -n, --ranks N         the number of ranks (2, 4 and 8 in turn)\n"
-    "  -e, --maxbytes SIZE   leave out larger messages (128M)\n"
+    "  -e, --maxbytes SIZE   leave out larger messages (128M; they go up to 1280M)\n"
     "      --alg NAMES       force families or executors\n"
     "      --limit MIB       exit with status 1 if a figure is above this (24)\n";
 
-static const size_t sizes[] = {8, 1 << 10, 32 << 10, 1 << 20, 16 << 20, 128 << 20};
+static const size_t sizes[] = {8,        1 << 10,   32 << 10,  1 << 20,
+                               16 << 20, 128 << 20, 512 << 20, 1280 << 20};
 
 typedef struct options {
     int ranks; /* 0 if not given */
@@ -42,7 +43,7 @@ static options parse_options(int argc, char **argv)
         {"alg", required_argument, NULL, 'a'},   {"limit", required_argument, NULL, 'l'},
         {"help", no_argument, NULL, 'h'},        {0},
     };
-    options o = {.max_bytes = SIZE_MAX, .limit_mib = DEFAULT_LIMIT_MIB};
+    options o = {.max_bytes = 128 << 20, .limit_mib = DEFAULT_LIMIT_MIB};
 
     for (int option; (option = cli_next_option(argc, argv, ":n:e:h", known)) != -1;) {
         switch (option) {

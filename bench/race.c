@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { MIN_ROUNDS = 5, MAX_ROUNDS = 201, MAX_CALLS = 1000, PATIENCE_SECONDS = 30 };
+enum { MIN_ROUNDS = 5, MAX_ROUNDS = 201, MAX_CALLS = 1000 };
 
 static const double batch_seconds = 0.002;
 
@@ -19,10 +19,15 @@ typedef struct runner {
     const char *name;
     caller *call;
     cli_workload work;
-    int calls; /* in a batch */
-    double samples[MAX_ROUNDS];
-    const char *executor;
+    int calls;      /* in a batch */
+    double seconds; /* of a call, in the latest batch */
 } runner;
+
+/* The rounds of one placement. */
+typedef struct tally {
+    int rounds;
+    double seconds[CONTENDERS][MAX_ROUNDS], distance_ns[MAX_ROUNDS];
+} tally;
 
 static void mpi_all_reduce(const cli_workload *work)
 {
@@ -131,8 +136,7 @@ static void time_call(runner *r, bool whole_step, double *entry, double *leave)
     lineup_wait();
 }
 
-/* Returns the mean seconds of a call. */
-static double time_batch(runner *r, bool whole_step)
+static void time_batch(runner *r, bool whole_step)
 {
     double entries[MAX_CALLS], leaves[MAX_CALLS], total = 0;
 
@@ -142,21 +146,22 @@ static double time_batch(runner *r, bool whole_step)
     if (cli_workload_count_wrong(&r->work) != 0)
         errx(EXIT_FAILURE, "%s gave rank %d a wrong result for %s of %zu bytes", r->name,
              r->work.call.member->rank, r->work.shape.op->name, r->work.shape.bytes);
-    r->executor = tutti_comm_last_algorithm(r->work.call.member->comm);
 
     MPI_Allreduce(MPI_IN_PLACE, entries, r->calls, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, leaves, r->calls, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     for (int i = 0; i < r->calls; i++)
         total += leaves[i] - entries[i];
-    return total / r->calls;
+    r->seconds = total / r->calls;
 }
 
 /* Warms the runner up, while it doubles the batch to its full length. */
 static void size_batch(runner *r, bool whole_step)
 {
-    r->calls = 1;
-    while (r->calls < MAX_CALLS && time_batch(r, whole_step) * r->calls < batch_seconds)
-        r->calls = MIN(2 * r->calls, MAX_CALLS);
+    for (r->calls = 1; r->calls < MAX_CALLS; r->calls = MIN(2 * r->calls, MAX_CALLS)) {
+        time_batch(r, whole_step);
+        if (r->seconds * r->calls >= batch_seconds)
+            return;
+    }
 }
 
 /* Rank 0's clock, so that all ranks decide alike. */
@@ -167,33 +172,55 @@ static double agreed_now(void)
     return now;
 }
 
-static bool is_allowed(const race_rules *rules, double sync_ns)
+static enum placement placement_at(double distance_ns, const race_rules *rules)
 {
-    return sync_ns >= rules->min_sync_ns && sync_ns <= rules->max_sync_ns;
+    return distance_ns <= rules->near_ns ? NEAR : FAR;
 }
 
-/* Gives each runner its sample for one round, and returns the seconds that this took. */
-static double run_round(runner *runners, int round, const race_rules *rules, double *sync_ns)
+/* Gives each runner a batch. If it `is_choosy`, cores that are not placed as awaited get a rest
+ * instead, after which the hypervisor may place them anew. */
+static void run_round(runner *runners, tally *tallies, const race_rules *rules, bool is_choosy)
 {
-    const double deadline = agreed_now() + PATIENCE_SECONDS;
+    const double distance_ns = lineup_distance();
+    const enum placement placement = placement_at(distance_ns, rules);
+    tally *t = &tallies[placement];
 
-    for (;;) {
-        const double start = agreed_now();
-        if (start > deadline)
-            errx(EXIT_FAILURE, "a line-up takes %.0f ns and does not stay in the range; widen it",
-                 *sync_ns);
-        *sync_ns = lineup_cost();
-        if (!is_allowed(rules, *sync_ns)) {
-            usleep(2000); /* an idle core may be placed anew */
-            continue;
-        }
-        for (int turn = 0; turn < CONTENDERS; turn++) {
-            runner *r = &runners[(round + turn) % CONTENDERS];
-            r->samples[round] = time_batch(r, rules->whole_step);
-        }
-        if (is_allowed(rules, lineup_cost()))
-            return agreed_now() - start;
+    if (is_choosy && placement != rules->awaited) {
+        usleep(2000);
+        return;
     }
+    for (int turn = 0; turn < CONTENDERS; turn++)
+        time_batch(&runners[(t->rounds + turn) % CONTENDERS], rules->whole_step);
+    if (placement_at(lineup_distance(), rules) != placement)
+        return;
+    for (int i = 0; i < CONTENDERS; i++)
+        t->seconds[i][t->rounds] = runners[i].seconds;
+    t->distance_ns[t->rounds++] = distance_ns;
+}
+
+static void run_rounds(runner *runners, tally *tallies, const race_rules *rules)
+{
+    const double end = agreed_now() + rules->seconds;
+
+    for (int most = 0; most < MIN_ROUNDS || (most < MAX_ROUNDS && agreed_now() < end);) {
+        run_round(runners, tallies, rules, false);
+        most = MAX(tallies[NEAR].rounds, tallies[FAR].rounds);
+    }
+    const double deadline = agreed_now() + rules->patience;
+    while (tallies[rules->awaited].rounds < MIN_ROUNDS && agreed_now() < deadline)
+        run_round(runners, tallies, rules, true);
+}
+
+static race_times medians_of(tally *t)
+{
+    race_times times = {.is_known = t->rounds >= MIN_ROUNDS};
+
+    if (!times.is_known)
+        return times;
+    times.distance_ns = cli_median(t->distance_ns, t->rounds);
+    for (int i = 0; i < CONTENDERS; i++)
+        times.seconds[i] = cli_median(t->seconds[i], t->rounds);
+    return times;
 }
 
 race_result race(const cli_member *member, const cli_operator *op, size_t bytes,
@@ -211,16 +238,10 @@ race_result race(const cli_member *member, const cli_operator *op, size_t bytes,
         size_batch(&runners[i], rules->whole_step);
     }
 
-    double sync_ns[MAX_ROUNDS] = {0}, spent = 0;
-    int rounds = 0;
-    for (; rounds < MIN_ROUNDS || (spent < rules->seconds && rounds < MAX_ROUNDS); rounds++)
-        spent += run_round(runners, rounds, rules, &sync_ns[rounds]);
-
-    race_result result = {.sync_ns = cli_median(sync_ns, rounds)};
-    for (int i = 0; i < CONTENDERS; i++) {
-        result.seconds[i] = cli_median(runners[i].samples, rounds);
-        result.executor[i] = runners[i].executor;
+    tally tallies[PLACEMENTS] = {0};
+    run_rounds(runners, tallies, rules);
+    for (int i = 0; i < CONTENDERS; i++)
         cli_workload_close(&runners[i].work);
-    }
-    return result;
+    return (race_result){{medians_of(&tallies[NEAR]), medians_of(&tallies[FAR])},
+                         tutti_comm_last_algorithm(member->comm)};
 }

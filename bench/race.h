@@ -11,16 +11,26 @@
 
 enum contender { BY_MPI, BY_TUTTI_MALLOC, BY_TUTTI_ACL, CONTENDERS };
 
+/* Of the cores of ranks 0 and 1, before and after a round. A round that saw both is dropped. */
+enum placement { NEAR, FAR, PLACEMENTS };
+
 typedef struct race_rules {
     double seconds;  /* to spend on a race, though it has at least a few rounds */
+    double patience; /* further seconds in which to wait for the awaited placement */
+    enum placement awaited;
     bool whole_step; /* also time the writing of the input and the reading of the output */
-    int min_sync_ns, max_sync_ns; /* a round counts only if lineup_cost stays within these */
+    int near_ns;     /* the most that lineup_distance may be between near cores */
 } race_rules;
 
-typedef struct race_result {
+typedef struct race_times {
+    bool is_known; /* there were enough such rounds */
     double seconds[CONTENDERS];
-    const char *executor[CONTENDERS]; /* for Tutti's contenders */
-    double sync_ns;
+    double distance_ns;
+} race_times;
+
+typedef struct race_result {
+    race_times times[PLACEMENTS];
+    const char *executor; /* Tutti's */
 } race_result;
 
 /* Whether MPI can be timed on this operator. */

@@ -1,0 +1,137 @@
+"""Races Tutti against the best MPI in each cell. Prints tables, and writes plots.
+
+A scan meets every peer in every cell, and those that came close to the best once more. Then each
+run meets the best afresh. A cell shows the middle run: the peer's time over Tutti's on malloc and
+on aclrtMalloc memory, then the peer and its microseconds.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from peers_plot import plot
+from peers_results import Cell, Race, cell_table, group, leads, score_table
+from peers_settings import PEERS, Peer
+
+KIB, MIB = 1 << 10, 1 << 20
+OPERATORS = ["AllReduce", "AllGather", "ReduceScatter", "Broadcast", "AlltoAll"]
+SIZES = [8, 32 * KIB, MIB, 16 * MIB]
+SIZES_OF_TWO = [8, KIB, 32 * KIB, MIB, 16 * MIB, 128 * MIB]
+CLOSE = 1.25
+ATTEMPTS = 3
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench/peers.sh", description=__doc__)
+    add = parser.add_argument
+    add("--build", type=Path, help=argparse.SUPPRESS)
+    add("-n", "--ranks", type=int, nargs="+", default=[2, 4, 8])
+    add("--op", choices=OPERATORS, nargs="+", default=OPERATORS)
+    add("--most", type=int, default=128, metavar="MIB", help="leave out larger sizes")
+    add("--runs", type=int, default=3)
+    add("--odd", action="store_true", help="use sizes that are no powers of two")
+    add("--step", action="store_true", help="also time writing the input and reading the output")
+    add("--time", default="60", metavar="MS", help="for each cell and peer (60)")
+    add("--near", default="80", metavar="NS", help="the most for a flag between near cores (80)")
+    add("--cores", choices=["near", "far"], default="near", help="the placement to race in")
+    add("--patience", default="1000", metavar="MS", help="to wait for it in each cell (1000)")
+    return parser.parse_args()
+
+
+def sizes_for(ranks: int, options: argparse.Namespace) -> list[int]:
+    sizes = [size for size in (SIZES_OF_TWO if ranks == 2 else SIZES) if size <= options.most * MIB]
+    return [size * 7 // 9 + 20 for size in sizes] if options.odd else sizes
+
+
+def parse_size(text: str) -> int:
+    factor = {"K": KIB, "M": MIB}.get(text[-1])
+    return int(text[:-1]) * factor if factor else int(text)
+
+
+def run_job(peer: Peer, cells: list[Cell], options: argparse.Namespace) -> list[Race]:
+    """The cells differ only in size. Those whose cores were never placed as asked have no race."""
+    ranks, operator, _ = cells[0]
+    command = peer.command(options.build, ranks)
+    command += ["--op", operator, "--time", options.time, "--near", options.near]
+    command += ["--await", options.cores, "--patience", options.patience]
+    command += ["--step"] * options.step + [str(cell.size) for cell in cells]
+    job = subprocess.run(command, capture_output=True, text=True, check=False)
+    if job.returncode:
+        sys.exit(f"{job.stderr}peers: this failed: {' '.join(command)}")
+
+    races = []
+    for row in (line.split() for line in job.stdout.splitlines() if line.startswith(operator)):
+        _, size, cores, _, peers, malloc, _, acl, *_ = row
+        if cores == options.cores:
+            cell = Cell(ranks, operator, parse_size(size))
+            races.append(Race(cell, peer.name, float(peers), (float(malloc), float(acl))))
+    return races
+
+
+def race(peer: Peer, cells: list[Cell], options: argparse.Namespace) -> list[Race]:
+    races: list[Race] = []
+    for _ in range(ATTEMPTS):
+        missing = [cell for cell in cells if all(race.cell != cell for race in races)]
+        races += run_job(peer, missing, options) if missing else []
+    return races
+
+
+def race_rivals(rivals: dict[Cell, list[Peer]], options: argparse.Namespace) -> list[Race]:
+    races = []
+    for row in group(rivals, lambda cell: (cell.ranks, cell.operator)).values():
+        for peer in PEERS:
+            races += race(peer, [cell for cell in row if peer in rivals[cell]], options)
+    return races
+
+
+def keep_close(
+    rivals: dict[Cell, list[Peer]], races: list[Race], margin: float
+) -> dict[Cell, list[Peer]]:
+    """A cell that one of its rivals has missed is dropped, as that one might be the best."""
+    kept = {}
+    for cell, peers in rivals.items():
+        found = leads(race for race in races if race.cell == cell)
+        if all(peer.name in found for peer in peers):
+            best = min(found[peer.name] for peer in peers)
+            kept[cell] = [peer for peer in peers if found[peer.name] <= margin * best]
+    return kept
+
+
+def find_best(cells: list[Cell], options: argparse.Namespace) -> dict[Cell, list[Peer]]:
+    peers = [peer for peer in PEERS if peer.home(options.build).exists()]
+    everyone = dict.fromkeys(cells, peers)
+    scan = race_rivals(everyone, options)
+    close = keep_close(everyone, scan, CLOSE)
+    scan += race_rivals({cell: each for cell, each in close.items() if len(each) > 1}, options)
+    return {cell: each[:1] for cell, each in keep_close(close, scan, 1).items()}
+
+
+def main() -> None:
+    options = parse_options()
+    cells = [
+        Cell(ranks, operator, size)
+        for ranks in options.ranks
+        for operator in options.op
+        for size in sizes_for(ranks, options)
+    ]
+    print("Looking for the best peer of each cell", file=sys.stderr)
+    best = find_best(cells, options)
+    if not best:
+        sys.exit(f"peers: the cores were never {options.cores}; change --cores or --near")
+    runs = []
+    for run in range(1, options.runs + 1):
+        print(f"Run {run}", file=sys.stderr)
+        runs.append(race_rivals(best, options))
+
+    races = [race for run in runs for race in run]
+    for ranks, each in group(races, lambda race: race.cell.ranks).items():
+        print(f"{ranks} ranks, {options.cores} cores\n\n{cell_table(each)}")
+    print(f"Geometric means\n\n{score_table(runs)}")
+    path = options.build / "peers" / f"{options.cores}.svg"
+    plot(races, path)
+    print(f"{len(best)} of {len(cells)} cells had {options.cores} cores. The plot is {path}")
+
+
+if __name__ == "__main__":
+    main()
