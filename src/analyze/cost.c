@@ -123,12 +123,15 @@ static uint64_t time_of_waits(const call *c, const tutti_profile *profile,
     return of_pass + tutti_scaled(of_pass, c->passes - 1, overlap);
 }
 
-/* Ranks that take turns on a CPU mostly find it waiting at their next turn. */
-static uint64_t time_of_receipt(const tutti_machine *machine)
+/* Ranks that take turns on a CPU mostly find it waiting at their next turn. In an exchange it
+ * counts twice, as the next writer of a short buffer loses more than the call gains. */
+static uint64_t time_of_receipt(const call *c, const tutti_machine *machine)
 {
     const uint64_t signal = tutti_time_of_signal(machine);
 
-    return is_crowded(machine) ? signal / 4 : 2 * (signal + machine->tariffs[0].latency);
+    if (is_crowded(machine))
+        return signal / 4;
+    return (is_pipeline(c) ? 1 : 2) * (signal + machine->tariffs[0].latency);
 }
 
 tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *profile,
@@ -140,7 +143,7 @@ tutti_estimate tutti_cost(const tutti_executor *executor, const tutti_profile *p
     const uint64_t steps = is_crowded(machine)
                                ? tutti_scaled(profile->waits, signal, TUTTI_ONE_WAIT)
                                : profile->steps * signal;
-    const uint64_t receipt = executor->direct && profile->loans ? time_of_receipt(machine) : 0;
+    const uint64_t receipt = executor->direct && profile->loans ? time_of_receipt(&c, machine) : 0;
     tutti_estimate e = time_of_work(&c, profile, machine);
 
     /* Ranks that take turns on a CPU find its caches full of each other's data. */

@@ -3,6 +3,7 @@
 #include "base/pedantic.h"
 #include "channel/arena.h"
 #include "channel/virtual.h"
+#include "kernel/strings.h"
 #include "stream/capture.h"
 #include "stream/copy.h"
 #include "stream/device.h"
@@ -151,7 +152,7 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
     if (!error)
         error = check_no_capture();
     if (!error && count)
-        memmove(dst, src, count);
+        tutti_move(dst, src, count);
     return error;
 }
 

@@ -1,9 +1,9 @@
 /* moves.c - the register machine's transfers and folds. A long one takes several turns. */
 #include "ccu/peers.h"
 #include "ccu/widen.h"
+#include "kernel/strings.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { PIECE_BYTES = 256 * 1024, LOWEST_ADDRESS = 4096 };
 
@@ -120,7 +120,7 @@ static tutti_progress move_here(tutti_ccu_machine *m, tutti_ccu_strand *strand,
         m->kernels->copy(&(tutti_sink){to, .bypass_cache = true}, 1, from,
                          next_piece(strand, bytes));
     else
-        memmove(to, from, next_piece(strand, bytes));
+        tutti_move(to, from, next_piece(strand, bytes));
     return end_piece(m, strand, bytes, instruction->signal);
 }
 

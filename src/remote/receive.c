@@ -1,6 +1,8 @@
 /* The way in. Whatever comes can be dealt with at once, so no two hubs ever wait for each other. */
 #include "remote/state.h"
 
+#include "kernel/strings.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +24,7 @@ void tutti_land(const tutti_hub *hub, const tutti_message *how, void *into, cons
         hub->spec.kernels->fold[how->type][how->reduction](&sink, 1, sources, 2,
                                                            bytes / tutti_type_of(how->type)->bytes);
     else
-        memmove(into, from, bytes);
+        tutti_move(into, from, bytes);
 }
 
 static void reject(tutti_peer *peer)

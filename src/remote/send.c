@@ -1,6 +1,8 @@
 /* The way out: errands and requests become messages, or go through the window. */
 #include "remote/state.h"
 
+#include "kernel/strings.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -203,9 +205,9 @@ static bool stage(tutti_peer *peer, uint64_t end)
     if (head)
         memcpy(view.data, (char *)&peer->out.what.message + start, head);
     if (bytes > head)
-        memcpy(view.data + head,
-               (char *)peer->out.what.payload + (start + head - sizeof(tutti_message)),
-               bytes - head);
+        tutti_move(view.data + head,
+                   (char *)peer->out.what.payload + (start + head - sizeof(tutti_message)),
+                   bytes - head);
     tutti_channel_commit(channel, peer->rank, bytes, false);
     peer->out.bytes += bytes;
     return true;
