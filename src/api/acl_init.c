@@ -1,10 +1,12 @@
 /* acl_init.c - the process as a whole. Nothing needs setting up but a default device. */
 #include "api/acl_check.h"
+#include "base/field.h"
 #include "base/file.h"
 #include "base/settings.h"
 #include "stream/device.h"
 
 #include <jansson.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +16,18 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for both below */
 static uint64_t references;
 static bool finalized;
 
-/* CANN's files quote the number. */
+/* The number may be in quotes. Negative if the value is none. */
+static int device_named_by(const json_t *value)
+{
+    if (json_is_number(value)) {
+        const double number = json_number_value(value);
+        return number >= 0 && number <= INT_MAX && number == (int)number ? (int)number : -1;
+    }
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    const size_t digits = strspn(text, "0123456789");
+    return digits == 0 || digits > 9 || text[digits] ? -1 : (int)strtol(text, NULL, 10);
+}
+
 static aclError read_default_device(const json_t *config, int *device)
 {
     const json_t *value =
@@ -22,19 +35,21 @@ static aclError read_default_device(const json_t *config, int *device)
     if (!value)
         return ACL_SUCCESS;
 
-    const char *text = json_is_string(value) ? json_string_value(value) : "";
-    const size_t digits = strspn(text, "0123456789");
-    if (digits == 0 || digits > 9 || text[digits])
-        return tutti_acl_fail(ACL_ERROR_PARSE_FILE, "default_device is no device; give it a "
-                                                    "number in quotes, such as \"0\"");
-    *device = (int)strtol(text, NULL, 10);
+    *device = device_named_by(value);
+    if (*device < 0)
+        return tutti_acl_fail(ACL_ERROR_PARSE_FILE,
+                              "default_device is no device; give it a number, such as \"0\"");
     return tutti_acl_check_device(*device);
 }
 
 static aclError parse_config(const char *path, const char *text, size_t bytes, int *device)
 {
+    if (strspn(text, " \t\r\n") == bytes)
+        return ACL_SUCCESS;
+
+    /* As reals, so that no number under another key is too large. */
     json_error_t fault;
-    json_t *config = json_loadb(text, bytes, 0, &fault);
+    json_t *config = json_loadb(text, bytes, JSON_DECODE_INT_AS_REAL, &fault);
     if (!config)
         return tutti_acl_fail(ACL_ERROR_PARSE_FILE,
                               "\"%.500s\" is not JSON, at line %d: %s; mend it, or pass NULL", path,
@@ -56,8 +71,8 @@ static aclError read_config(const char *path, int *device)
         return ACL_SUCCESS;
     if (tutti_file_read(&kind, path, &text, &bytes) != TUTTI_OK)
         return tutti_acl_fail(ACL_ERROR_INVALID_FILE, "%s", tutti_error_message());
-    const bool is_blank = strspn(text, " \t\r\n") == bytes;
-    const aclError error = is_blank ? ACL_SUCCESS : parse_config(path, text, bytes, device);
+    const size_t mark = tutti_byte_order_mark_bytes(text, bytes);
+    const aclError error = parse_config(path, text + mark, bytes - mark, device);
     free(text);
     return error;
 }

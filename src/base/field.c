@@ -107,11 +107,16 @@ static bool is_wide(const char *text, size_t bytes)
     return memchr(text, '\0', bytes < 4 ? bytes : 4) != NULL;
 }
 
+size_t tutti_byte_order_mark_bytes(const char *text, size_t bytes)
+{
+    const size_t mark = sizeof BYTE_ORDER_MARK - 1;
+    return bytes >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+}
+
 json_t *tutti_document_decode(const tutti_document *document, const char *text, size_t bytes,
                               tutti_failure *failure)
 {
-    const size_t mark = sizeof BYTE_ORDER_MARK - 1;
-    const size_t skipped = bytes >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0;
+    const size_t skipped = tutti_byte_order_mark_bytes(text, bytes);
     json_error_t error;
 
     /* As reals, so that no number under an unknown key is too large. */

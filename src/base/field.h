@@ -75,4 +75,7 @@ tutti_label tutti_field_label(const tutti_field *field, int most_characters);
 void tutti_field_claim(const tutti_field *field, const char *scope, const char *thing, ...)
     TUTTI_PRINTF(3);
 
+/* The length of the mark that some editors put before UTF-8, or 0 if the text has none. */
+size_t tutti_byte_order_mark_bytes(const char *text, size_t bytes);
+
 #endif

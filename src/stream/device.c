@@ -148,11 +148,14 @@ static bool lives_in(tutti_stream *stream, home h)
            tutti_stream_role_of(stream)->context == h.created;
 }
 
+/* A capture that stayed open would ban copies for good. */
 static void drain(home h)
 {
     for (tutti_stream *s = NULL; (s = tutti_stream_next(s));)
-        if (lives_in(s, h))
+        if (lives_in(s, h)) {
+            tutti_capture_leave(s);
             tutti_stream_wait(s, TUTTI_FOREVER);
+        }
 }
 
 bool tutti_device_release(int id, bool all)

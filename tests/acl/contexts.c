@@ -95,6 +95,51 @@ static void test_config(void)
     MUST(aclFinalize());
     MUST(init_with("{}"));
     tap_is(current_device(), -1, "until aclFinalize");
+    MUST(aclFinalize());
+}
+
+static void test_usual_configs(void)
+{
+    static const struct {
+        const char *what, *text;
+        int device;
+    } files[] = {
+        {"nothing", "", -1},
+        {"CRLF", "{\r\n}\r\n", -1},
+        {"only a byte order mark", "\xEF\xBB\xBF\r\n", -1},
+        {"a byte order mark", "\xEF\xBB\xBF{\"defaultDevice\": {\"default_device\": \"2\"}}", 2},
+        {"an unquoted device", "{\"defaultDevice\": {\"default_device\": 3}}", 3},
+        {"settings for dumps",
+         "{\"dump\": {\"dump_list\": [{\"model_name\": \"m\"}], \"dump_path\": \"out\"}}", -1},
+        {"settings for the profiler", "{\"profiler\": {\"switch\": \"on\", \"output\": \"out\"}}",
+         -1},
+        {"a repeated key and a huge number", "{\"a\": 1, \"a\": 18446744073709551615}", -1},
+    };
+
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        tap_ok(!init_with(files[i].text) && current_device() == files[i].device,
+               "aclInit takes a file with %s", files[i].what);
+        aclFinalize();
+    }
+}
+
+static void test_abandoned_captures(void)
+{
+    aclrtContext context;
+    aclmdlRI graph;
+    char byte;
+
+    MUST(aclrtCreateContext(&context, 4));
+    MUST(aclmdlRICaptureBegin(new_stream(), ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    MUST(aclrtDestroyContext(context));
+    tap_is(aclrtMemset(&byte, 1, 0, 1), ACL_SUCCESS, "a capture goes with its context");
+
+    MUST(aclrtSetDevice(4));
+    aclrtStream stream = new_stream();
+    MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    MUST(aclrtResetDevice(4));
+    tap_is(aclmdlRICaptureEnd(stream, &graph), ACL_ERROR_RT_STREAM_NOT_CAPTURED,
+           "and with a reset of its device");
 }
 
 static void test_kernel_settings(void)
@@ -113,6 +158,8 @@ int main(void)
     test_switching();
     test_destruction();
     test_config();
+    test_usual_configs();
+    test_abandoned_captures();
     test_kernel_settings();
     return tap_done();
 }
