@@ -3,10 +3,20 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-static tutti_pool dags = TUTTI_POOL(tutti_dag, "graphs", NULL);
+static void disown_replays(void);
+static tutti_pool dags = TUTTI_POOL(tutti_dag, "graphs", disown_replays);
 
 /* To hold a graph by its handle, and for the members that are this file's own. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Those that are queued at a fork never end in the child. */
+static void disown_replays(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    pthread_mutex_init(&dags.lock, NULL);
+    for (tutti_dag *dag = NULL; (dag = tutti_pool_next(&dags, dag ? &dag->pooled : NULL));)
+        dag->replays = 0;
+}
 
 tutti_status tutti_dag_create(int device, tutti_dag **created)
 {

@@ -19,10 +19,26 @@ struct tutti_event {
     tutti_capture_point captured;
 };
 
-static tutti_pool events = TUTTI_POOL(tutti_event, "events", NULL);
+static void disown_marks(void);
+static tutti_pool events = TUTTI_POOL(tutti_event, "events", disown_marks);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the last two of every event */
 
 /* ---- Marks and their owners ---- */
+
+/* A forked child runs none of the records and waits that its parent has queued. An event that has
+ * no handle may still serve a graph. */
+static void disown_marks(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    pthread_mutex_init(&events.lock, NULL);
+    for (uint32_t i = 0; i < events.count; i++) {
+        tutti_event *event = (tutti_event *)events.objects[i];
+
+        event->waits = 0;
+        if (event->latest && event->latest->state == TUTTI_MARK_PENDING)
+            event->latest->state = TUTTI_MARK_DISCARDED;
+    }
+}
 
 static void drop_mark(mark *dropped)
 {
@@ -69,7 +85,7 @@ static tutti_status fail_discarded(void)
 {
     return tutti_fail(TUTTI_EVENT_DISCARDED,
                       "the event's stream was aborted, stopped or destroyed before it got to the "
-                      "event; record the event again");
+                      "event, or the process has forked; record the event again");
 }
 
 tutti_status tutti_event_create(void **handle)

@@ -1,7 +1,9 @@
 /* Capture and replay of ACL's own tasks. tests/hccl/replays.c has the operators. */
 #include "support.h"
 
+#include <semaphore.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #define GLOBAL ACL_MODEL_RI_CAPTURE_MODE_GLOBAL
 #define THREAD_LOCAL ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL
@@ -203,6 +205,39 @@ static void test_description(void)
     MUST(aclmdlRIDestroy(graph));
 }
 
+static void block(void *semaphore)
+{
+    sem_wait(semaphore);
+}
+
+static void test_fork(void)
+{
+    aclrtStream stream = new_stream();
+    aclrtEvent event = new_event();
+    static sem_t semaphore;
+    char farewells = 0;
+    int status;
+
+    sem_init(&semaphore, 0, 0);
+    MUST(aclmdlRICaptureBegin(stream, GLOBAL));
+    MUST(aclrtLaunchHostFunc(stream, block, &semaphore));
+    MUST(aclrtRecordEvent(event, stream));
+    aclmdlRI graph = end(stream);
+    MUST(aclmdlRIDestroyRegisterCallback(graph, increment, &farewells));
+    MUST(aclmdlRIExecuteAsync(graph, stream));
+
+    const pid_t child = fork();
+    if (child == 0) {
+        end_if_stuck();
+        _exit(!aclrtSynchronizeEvent(event) || aclmdlRIDestroy(graph) || farewells != 1);
+    }
+    tap_ok(waitpid(child, &status, 0) == child && status == 0,
+           "a forked child waits for no replay or record that its parent has queued");
+    sem_post(&semaphore);
+    tap_is(aclrtSynchronizeEvent(event), ACL_SUCCESS, "the parent's go on");
+    MUST(aclmdlRIDestroy(graph));
+}
+
 int main(void)
 {
     end_if_stuck();
@@ -213,5 +248,6 @@ int main(void)
     test_mode(THREAD_LOCAL, BANNED, ACL_SUCCESS);
     test_mode(RELAXED, ACL_SUCCESS, ACL_SUCCESS);
     test_description();
+    test_fork();
     return tap_done();
 }
