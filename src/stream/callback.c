@@ -41,6 +41,7 @@ typedef struct mailbox {
 typedef struct subscription {
     const void *stream; /* its handle */
     uint64_t thread;
+    bool has_ended; /* the thread, which programs often join before they unsubscribe it */
 } subscription;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for the calls, and all four below */
@@ -51,6 +52,9 @@ static TUTTI_ARRAY(subscription) subscriptions;
 
 static _Thread_local bool is_holding;
 
+static pthread_key_t server_key; /* set in each thread that has served, to learn of its end */
+static void retire(void *unused);
+
 /* A forked child has none of the threads. */
 static void forget_in_child(void)
 {
@@ -60,8 +64,9 @@ static void forget_in_child(void)
     idle_helpers = subscriptions.count = 0;
 }
 
-static void watch_forks(void)
+static void set_up(void)
 {
+    pthread_key_create(&server_key, retire);
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
@@ -69,7 +74,7 @@ static void lock(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    pthread_once(&once, watch_forks);
+    pthread_once(&once, set_up);
     pthread_mutex_lock(&mutex);
 }
 
@@ -126,8 +131,7 @@ bool tutti_callback_holds_a_stream(void)
     return is_holding;
 }
 
-/* ---- The library's threads. There are as many as functions run, so none waits for another. ----
- */
+/* ---- The library's threads: one for each running function, so none waits for another. ---- */
 
 static void *help(void *unused)
 {
@@ -178,13 +182,27 @@ tutti_status tutti_subscribe(const void *stream, uint64_t thread)
     tutti_status status = TUTTI_OK;
 
     lock();
-    if (subscription_to(stream))
+    subscription *found = subscription_to(stream);
+    if (found && found->has_ended)
+        *found = (subscription){stream, thread, false};
+    else if (found)
         status = HCCL_E_AGAIN;
-    else if (!tutti_array_push(&subscriptions, (subscription){stream, thread}))
+    else if (!tutti_array_push(&subscriptions, (subscription){stream, thread, false}))
         status = tutti_fail_memory("a subscription");
     pthread_cond_broadcast(&for_subscribers.changed);
     unlock();
     return status;
+}
+
+static void drop_calls_of(const void *stream)
+{
+    for (call *c = TAILQ_FIRST(&for_subscribers.calls), *next; c; c = next) {
+        next = TAILQ_NEXT(c, link);
+        if (c->stream != stream)
+            continue;
+        take_out(c, DROPPED);
+        conclude(c);
+    }
 }
 
 void tutti_unsubscribe(const void *stream)
@@ -193,13 +211,7 @@ void tutti_unsubscribe(const void *stream)
     subscription *found = subscription_to(stream);
     if (found)
         *found = subscriptions.at[--subscriptions.count];
-    for (call *c = TAILQ_FIRST(&for_subscribers.calls), *next; c; c = next) {
-        next = TAILQ_NEXT(c, link);
-        if (c->stream != stream)
-            continue;
-        take_out(c, DROPPED);
-        conclude(c);
-    }
+    drop_calls_of(stream);
     pthread_cond_broadcast(&for_subscribers.changed);
     unlock();
 }
@@ -207,14 +219,14 @@ void tutti_unsubscribe(const void *stream)
 static tutti_status fail_unserved(void)
 {
     return tutti_fail(TUTTI_NO_SUBSCRIBER,
-                      "a callback found no thread subscribed to its stream; keep one subscribed "
-                      "with aclrtSubscribeReport until the stream is synchronized");
+                      "a callback found no thread subscribed to its stream; keep one running, and "
+                      "subscribed with aclrtSubscribeReport, until the stream is synchronized");
 }
 
 static tutti_status find_subscriber(call *c)
 {
     const subscription *found = subscription_to(c->stream);
-    if (!found)
+    if (!found || found->has_ended)
         return fail_unserved();
     c->thread = found->thread;
     pthread_cond_broadcast(&for_subscribers.changed);
@@ -229,9 +241,21 @@ static bool is_caller(uint64_t thread)
 static bool is_subscribed(void)
 {
     for (size_t i = 0; i < subscriptions.count; i++)
-        if (is_caller(subscriptions.at[i].thread))
+        if (is_caller(subscriptions.at[i].thread) && !subscriptions.at[i].has_ended)
             return true;
     return false;
+}
+
+static void retire(void *unused)
+{
+    (void)unused;
+    lock();
+    for (size_t i = 0; i < subscriptions.count; i++)
+        if (is_caller(subscriptions.at[i].thread)) {
+            subscriptions.at[i].has_ended = true;
+            drop_calls_of(subscriptions.at[i].stream);
+        }
+    unlock();
 }
 
 static call *oldest_for_caller(void)
@@ -261,6 +285,7 @@ static tutti_service serve(tutti_time deadline)
 tutti_service tutti_callback_serve(tutti_time deadline)
 {
     lock();
+    pthread_setspecific(server_key, &server_key);
     const tutti_service service = serve(deadline);
     unlock();
     return service;

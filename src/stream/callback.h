@@ -27,7 +27,7 @@ bool tutti_callback_holds_a_stream(void);
 /* Here a stream is its handle, and a thread is a pthread_t or what gettid gives, or 0 for none. */
 uint64_t tutti_subscriber_of(const void *stream);
 
-/* HCCL_E_AGAIN, with no message, if the stream has a subscriber. */
+/* HCCL_E_AGAIN, with no message, if the stream has a subscriber that has not ended. */
 tutti_status tutti_subscribe(const void *stream, uint64_t thread);
 
 /* Drops the stream's functions that are posted and have not begun. */

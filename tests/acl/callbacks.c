@@ -98,10 +98,41 @@ static void test_subscriber(void)
            "a callback that loses its subscriber fails, and does not hang");
 }
 
+static void *serve_once(void *unused)
+{
+    while (aclrtProcessReport(-1) != ACL_SUCCESS)
+        continue;
+    return unused;
+}
+
+static void test_ended_subscriber(void)
+{
+    aclrtStream stream = new_stream();
+    sighting s = {.byte = ""};
+
+    for (int round = 0; round < 2; round++) {
+        const pthread_t thread = start_thread(serve_once, NULL);
+
+        tap_is(aclrtSubscribeReport((uint64_t)thread, stream), ACL_SUCCESS,
+               "a stream with no live subscriber takes one");
+        MUST(aclrtLaunchCallback(look, &s, ACL_CALLBACK_BLOCK, stream));
+        MUST(aclrtLaunchCallback(look, &s, ACL_CALLBACK_BLOCK, stream));
+        tap_is(aclrtSynchronizeStream(stream), ACL_ERROR_RT_STREAM_NO_CB_REG,
+               "a callback fails if that thread ends");
+        MUST(pthread_join(thread, NULL));
+        MUST(aclrtLaunchCallback(look, &s, ACL_CALLBACK_BLOCK, stream));
+        tap_is(aclrtSynchronizeStream(stream), ACL_ERROR_RT_STREAM_NO_CB_REG, "or has ended");
+        if (round == 1)
+            tap_is(aclrtUnSubscribeReport((uint64_t)thread, stream), ACL_SUCCESS,
+                   "which can still be unsubscribed");
+    }
+}
+
 int main(void)
 {
     end_if_stuck();
     test_host_functions();
     test_subscriber();
+    test_ended_subscriber();
     return tap_done();
 }
