@@ -33,6 +33,11 @@ static tutti_status lock_comm(const operator_recipe *recipe, tutti_comm **comm)
 
 static tutti_status check(const void *recipe)
 {
+    /* The replay would be queued ahead of the group's calls, and wait for them. */
+    if (tutti_group_is_open())
+        return tutti_fail(HCCL_E_NOT_SUPPORT, "a graph with operators cannot be executed inside a "
+                                              "group; call HcclGroupEnd first");
+
     tutti_comm *comm;
     const tutti_status status = lock_comm(recipe, &comm);
 

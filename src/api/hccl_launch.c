@@ -2,6 +2,7 @@
 
 #include "api/hccl_group.h"
 #include "api/hccl_pedantic.h"
+#include "base/paths.h"
 #include "stream/aicpu.h"
 #include "stream/callback.h"
 #include "stream/device.h"
@@ -57,6 +58,27 @@ static tutti_status find_stream(aclrtStream handle, tutti_stream **stream)
     return find_own_stream(stream);
 }
 
+static bool is_empty(const tutti_queue *queue)
+{
+    return queue->served == queue->issued;
+}
+
+/* For a blocking call from a callback. The earlier calls may be queued behind that. */
+TUTTI_SLOW_PATH static tutti_status check_none_is_ahead(const tutti_comm *comm)
+{
+    const tutti_engine *engine = comm->engine;
+    bool is_first = is_empty(&engine->calls);
+
+    for (int peer = 0; peer < comm->size; peer++)
+        is_first &= is_empty(&engine->sends[peer]) && is_empty(&engine->receives[peer]);
+    if (is_first || tutti_group_is_open()) /* a group's own calls are in line already */
+        return TUTTI_OK;
+    return tutti_fail(HCCL_E_NOT_SUPPORT,
+                      "a callback must not wait for the communicator's queued calls, which may be "
+                      "waiting for it; make this call outside the callback, or on a communicator "
+                      "of its own");
+}
+
 tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream stream)
 {
     target->blocks = !stream;
@@ -70,6 +92,8 @@ tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream 
     status = tutti_comm_status(target->comm);
     if (status == TUTTI_OK && target->comm->is_scrutinized)
         status = tutti_pedantic_check_stream(stream);
+    if (status == TUTTI_OK && !stream && tutti_callback_holds_a_stream())
+        status = check_none_is_ahead(target->comm);
     if (status != TUTTI_OK)
         tutti_comm_unlock(target->comm);
     return status;

@@ -3,6 +3,7 @@
 
 #include <hccl/hccl_res.h>
 #include <hcomm/hcomm_primitives.h>
+#include <semaphore.h>
 
 #define INT32 HCCL_DATA_TYPE_INT32
 
@@ -146,6 +147,54 @@ static void capture_a_primitive(rank *self)
     expect_success(aclrtFree(b));
 }
 
+static void replay_in_a_group(rank *self)
+{
+    buffers *b = new_buffers();
+    aclmdlRI graph = capture_step(self, b);
+
+    expect_success(HcclGroupStart());
+    expect_success(HcclBarrier(self->comm, self->stream));
+    expect_failure(aclmdlRIExecuteAsync(graph, self->stream), ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+                   "inside a group");
+    expect_success(HcclGroupEnd());
+    run_round(self, b, graph, 0);
+    expect_success(aclmdlRIDestroy(graph));
+    expect_success(aclrtFree(b));
+}
+
+typedef struct intruder {
+    HcclComm comm;
+    sem_t go;
+    HcclResult result;
+} intruder;
+
+static void intrude(void *argument)
+{
+    intruder *i = argument;
+
+    sem_wait(&i->go);
+    i->result = HcclBarrier(i->comm, NULL);
+}
+
+static void block_in_a_callback(rank *self)
+{
+    buffers *b = new_buffers();
+    aclmdlRI graph = capture_step(self, b);
+    intruder i = {.comm = self->comm};
+
+    sem_init(&i.go, 0, 0);
+    for (int has_replay = 1; has_replay >= 0; has_replay--) {
+        expect_success(aclrtLaunchHostFunc(self->stream, intrude, &i));
+        if (has_replay)
+            expect_success(aclmdlRIExecuteAsync(graph, self->stream));
+        sem_post(&i.go);
+        expect_success(aclrtSynchronizeStream(self->stream));
+        expect(i.result == (has_replay ? HCCL_E_NOT_SUPPORT : HCCL_SUCCESS));
+    }
+    expect_success(aclmdlRIDestroy(graph));
+    expect_success(aclrtFree(b));
+}
+
 static void outlive(rank *self)
 {
     buffers *b = new_buffers();
@@ -180,6 +229,9 @@ int main(void)
                  "so they do in mode %s", modes[i]);
     test_job((job){capture_a_repeated_call, .size = 2}, "a repeated call is captured, not run");
     test_job((job){capture_a_primitive, .size = 1}, "an HCOMM primitive spoils a capture");
+    test_job((job){replay_in_a_group, .size = 2}, "a replay inside a group is refused");
+    test_job((job){block_in_a_callback, .size = 2},
+             "a callback's blocking call is refused if a replay behind it has the turn");
     test_job((job){outlive, 2, .bare = true},
              "a graph outlasts resuming, and is refused once its communicator is gone");
     return tap_done();
