@@ -2,12 +2,11 @@
 
 import atexit
 import os
-from datetime import timedelta
 from pathlib import Path
 
 import torch
 import torch.distributed as dist
-from torch._C._distributed_c10d import Backend, Store, _DistributedBackendOptions
+from torch._C._distributed_c10d import Backend, PrefixStore, _DistributedBackendOptions
 
 _REINSTALL = "build it again, with: pip install --force-reinstall --no-deps --no-cache-dir SOURCE"
 
@@ -36,30 +35,52 @@ atexit.register(_C.stop_all)
 os.register_at_fork(after_in_child=lambda: atexit.unregister(_C.stop_all))
 
 
-def _share_root_info(store: Store, size: int, timeout: timedelta) -> bytes:
-    """Have the last rank to come open the meeting, so that the group's timeout bounds the wait.
+class _Meeting:
+    """Hands out rank 0's root info once all ranks are there, so the group's timeout bounds that.
 
-    A store may outlive its groups, and their names come again, so arrivals are counted in rounds.
+    A store outlives its groups, and even their processes when torchrun restarts them. So rank 0
+    starts a new round, which nothing left behind can belong to, and the others move on to it.
     """
-    arrivals = f"tutti/{size}/arrivals"
-    round_, place = divmod(store.add(arrivals, 1) - 1, size)
-    key = f"tutti/{size}/root_info/{round_}"
 
-    if place == size - 1:
-        store.set(key, _C.make_root_info().hex())
-    try:
-        store.wait([key], timeout)
-    except dist.DistStoreError as error:
-        present = store.add(arrivals, -1) + 1 - round_ * size
-        raise dist.DistBackendError(
-            f"tutti: {present} of {size} ranks came to make the process group within "
-            f"{timeout.total_seconds():g} s; see that all do, or give it a longer timeout"
-        ) from error
-    return bytes.fromhex(store.get(key).decode())
+    def __init__(self, group: _DistributedBackendOptions) -> None:
+        self.store = PrefixStore("tutti", group.store)
+        self.rank, self.size, self.timeout = group.group_rank, group.group_size, group.timeout
+
+    def lead(self) -> bytes:
+        round_ = self.store.add("round", 1)
+        self.store.set(f"{round_ - 1}/outcome", "")
+        self._attend(round_, [f"{round_}/{rank}" for rank in range(self.size)])
+
+        root_info = _C.make_root_info()
+        self.store.add("round", 1)  # Those who come for the next group must not find this outcome.
+        self.store.set(f"{round_}/outcome", root_info.hex())
+        return root_info
+
+    def follow(self) -> bytes:
+        while True:
+            round_ = self.store.add("round", 0)
+            self._attend(round_, [f"{round_}/outcome"])
+            if outcome := self.store.get(f"{round_}/outcome"):
+                return bytes.fromhex(outcome.decode())
+
+    def _attend(self, round_: int, awaited: list[str]) -> None:
+        self.store.set(f"{round_}/{self.rank}", "here")
+        try:
+            self.store.wait(awaited, self.timeout)
+        except RuntimeError as error:  # Not every kind of store raises a DistStoreError.
+            absent = [
+                rank for rank in range(self.size) if not self.store.check([f"{round_}/{rank}"])
+            ]
+            raise dist.DistBackendError(
+                f"tutti: ranks {absent} of {self.size} did not come to make the process group "
+                f"within {self.timeout.total_seconds():g} s; see that all do, or give it a longer "
+                "timeout"
+            ) from error
 
 
 def create(group: _DistributedBackendOptions) -> Backend:
     """Return once all of the group's ranks have called this."""
-    root_info = _share_root_info(group.store, group.group_size, group.timeout)
+    meeting = _Meeting(group)
+    root_info = meeting.lead() if group.group_rank == 0 else meeting.follow()
     name = f"torch_{group.group_id}"
     return _C.join(root_info, group.group_rank, group.group_size, name, group.timeout)
