@@ -1,6 +1,7 @@
 """Every call of torch.distributed, against results that each rank works out alone. For torchrun."""
 
 import functools
+import os
 from datetime import timedelta
 
 import torch
@@ -182,6 +183,38 @@ def groups(rank: int, size: int) -> None:
         dist.destroy_process_group(group)
 
 
+def leftovers(rank: int, size: int) -> None:
+    """a group is destroyed although a message has found no receiver"""
+    group = dist.new_group()
+    work = dist.isend(torch.zeros(1 << 24), (rank + 1) % size, group)
+    dist.barrier()
+    dist.destroy_process_group(group)
+    with raises("destroyed"):
+        work.wait()
+
+
+def forks(rank: int, size: int) -> None:
+    """a forked child neither waits for its parent's work nor harms it"""
+    group, tensor = dist.new_group(), data(rank, 9)
+    if rank != 0:
+        dist.barrier()
+    work = dist.all_reduce(tensor, group=group, async_op=True)
+    if rank == 0:
+        if (child := os.fork()) == 0:
+            status = 1
+            try:
+                with raises("before a fork"):
+                    dist.barrier(group)
+                dist.destroy_process_group(group)
+                status = 0
+            finally:
+                os._exit(status)
+        assert os.waitpid(child, 0)[1] == 0
+        dist.barrier()
+    work.wait()
+    same(tensor, sum(data(r, 9) for r in range(size)))
+
+
 def refusals(rank: int, size: int) -> None:
     """bad arguments are refused, and the group lives on"""
     with raises("pass integers or bools"):
@@ -216,7 +249,15 @@ def timeouts(rank: int, size: int) -> None:
         dist.barrier()
 
 
+def absence(rank: int, size: int) -> None:
+    """a rank that does not come to make a group is named"""
+    # This comes last, as the ranks count their groups differently afterwards.
+    if rank == 0:
+        with raises("ranks [1] of 2"):
+            dist.new_group([0, 1], timeout=timedelta(seconds=0.1))
+
+
 run(
     *(reductions, averages, rarities, sparse, rooted, even_blocks, uneven_blocks, messages),
-    *(asynchronous, impatience, groups, refusals, mismatch, timeouts),
+    *(asynchronous, impatience, groups, leftovers, forks, refusals, mismatch, timeouts, absence),
 )

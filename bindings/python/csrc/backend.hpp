@@ -259,12 +259,11 @@ public:
         return recv(tensors, 1 - rank_, tag);
     }
 
-    // Lets collectives and sends end. Receives that are still posted fail.
+    // Lets collectives end. Sends and receives fail, as their other halves may never come.
     void shutdown() override
     {
-        lane_->drain();
-        for (const auto &[rank, peer] : known_peers())
-            peer->outward->drain();
+        if (!comm_->is_inherited())
+            lane_->drain();
         comm_->destroy();
         close_lanes();
     }
@@ -306,8 +305,6 @@ public:
     }
 
 private:
-    using Peers = std::map<int, std::shared_ptr<Peer>>;
-
     void check_all_gather(at::TensorList outputs, const at::Tensor &input) const
     {
         check_input(input);
@@ -337,17 +334,14 @@ private:
         return *peers_.at(rank);
     }
 
-    Peers known_peers()
-    {
-        const std::lock_guard lock(peers_mutex_);
-
-        return peers_;
-    }
-
     void close_lanes()
     {
+        if (comm_->is_inherited())
+            return;
+        const std::lock_guard lock(peers_mutex_);
+
         lane_->close();
-        for (const auto &[rank, peer] : known_peers()) {
+        for (const auto &[rank, peer] : peers_) {
             peer->outward->close();
             peer->inward->close();
         }
@@ -358,7 +352,7 @@ private:
     const std::shared_ptr<Lane> lane_;
     std::atomic<uint64_t> collectives_ = 0;
     std::mutex peers_mutex_;
-    Peers peers_;
+    std::map<int, std::shared_ptr<Peer>> peers_;
 };
 
 } // namespace tutti_torch

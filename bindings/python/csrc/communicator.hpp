@@ -8,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <string>
+#include <unistd.h>
 
 namespace tutti_torch
 {
@@ -76,6 +77,12 @@ public:
         return handle_;
     }
 
+    // A forked child has none of the threads that serve it.
+    bool is_inherited() const
+    {
+        return getpid() != maker_;
+    }
+
     // Calls that are under way fail, and so do those of other ranks.
     void abort()
     {
@@ -86,13 +93,14 @@ public:
     // Calls that are under way fail, but those of other ranks only if they need this one.
     void destroy()
     {
-        if (!is_destroyed_.exchange(true))
+        if (!is_destroyed_.exchange(true) && !is_inherited())
             HcclCommDestroy(handle_);
     }
 
     const int rank, size;
 
 private:
+    const pid_t maker_ = getpid();
     HcclComm handle_ = nullptr;
     std::atomic<bool> is_destroyed_ = false;
 };

@@ -101,7 +101,7 @@ public:
 
     static std::shared_ptr<Lane> open(std::shared_ptr<Communicator> comm)
     {
-        const std::shared_ptr<Lane> lane(new Lane(std::move(comm)));
+        std::shared_ptr<Lane> lane(new Lane(std::move(comm)));
         const std::lock_guard lock(census().mutex);
 
         std::erase_if(census().lanes, [](const auto &known) { return known.expired(); });
@@ -128,6 +128,8 @@ public:
 
     void submit(Job job)
     {
+        if (comm_->is_inherited())
+            fail("the process group was made before a fork; use it in the parent");
         const std::lock_guard lock(mutex_);
 
         if (!is_taken_)

@@ -34,8 +34,7 @@ public:
 
     WorkPtr receive(const at::Tensor &tensor, int tag)
     {
-        const auto work =
-            c10::make_intrusive<Work>(c10d::OpType::RECV, Tensors{tensor}, inward, rank_);
+        auto work = c10::make_intrusive<Work>(c10d::OpType::RECV, Tensors{tensor}, inward, rank_);
         std::unique_lock lock(mutex_);
 
         if (const auto early = take(kept_, tag)) {
@@ -44,8 +43,8 @@ public:
             work->announce();
             return work;
         }
-        posted_.push_back({tag, work});
         inward->submit([peer = shared_from_this()](Lane &lane) { return peer->serve_one(lane); });
+        posted_.push_back({tag, work}); // not sooner, as submit may throw
         return work;
     }
 

@@ -126,7 +126,7 @@ inline void all_reduce_sparse(const Caller &call, const at::Tensor &tensor)
     const auto gather_rows = [&](const at::Tensor &rows) {
         auto shape = rows.sizes().vec();
         shape[0] = entries.sum().item<int64_t>();
-        const at::Tensor all = at::empty(shape, rows.options());
+        at::Tensor all = at::empty(shape, rows.options());
         const at::Tensor lengths = entries * c10::multiply_integers(rows.sizes().slice(1));
         all_gather(call, all, rows, {lengths.data_ptr<int64_t>(), size_t(call.comm.size)});
         return all;

@@ -108,7 +108,7 @@ inline at::Tensor room_for(at::TensorList tensors)
 
 inline at::Tensor pack(at::TensorList tensors)
 {
-    const at::Tensor flat = room_for(tensors);
+    at::Tensor flat = room_for(tensors);
     const auto pieces = flat.split_with_sizes(lengths_of(tensors));
 
     for (size_t i = 0; i < tensors.size(); i++)
