@@ -62,6 +62,22 @@ static void follow_scenario(rank *self)
     }
 }
 
+static void large_blocks_are_lent_by_default(rank *self)
+{
+    call what = call_with_blocks(self->subject, self, MIB);
+    uint64_t direct[MOST_RANKS], total = 0;
+
+    what.keeps_count = what.input.device = what.output.device = true;
+    const traffic sent = measure(self, what);
+    expect(sent.bytes[TUTTI_PATH_STAGED] == 0);
+
+    exchange(self, sent.bytes[TUTTI_PATH_DIRECT], direct);
+    for (int id = 0; id < self->size; id++)
+        total += direct[id];
+    const uint64_t senders = what.operation->from_root ? 1 : self->size;
+    expect(total >= senders * (self->size - 1) * MIB);
+}
+
 static void ring_sends_each_block_once(rank *self)
 {
     const size_t block_bytes = 128 * KIB;
@@ -93,6 +109,12 @@ int main(void)
     load_executors();
     for (const scenario *s = scenarios; s < scenarios + LENGTH(scenarios); s++)
         test_job((job){follow_scenario, 2, s->threads, .subject = s}, "%s", s->promise);
+    for (int size = 2; size <= 4; size += 2) {
+        test_job((job){large_blocks_are_lent_by_default, size, .subject = &operations[BROADCAST]},
+                 "a Broadcast of 1 MiB from aclrtMalloc is lent by default on %d ranks", size);
+        test_job((job){large_blocks_are_lent_by_default, size, .subject = &operations[ALL_GATHER]},
+                 "and so is an AllGather on %d ranks", size);
+    }
     test_job((job){ring_sends_each_block_once, .size = 4}, "the traffic is counted to the byte");
     test_job((job){send_a_known_amount, 2, .setting = {"TUTTI_LOG", "info"}, .logged = "123456"},
              "TUTTI_LOG=info shows the traffic");

@@ -1,11 +1,13 @@
 /* The kernels' handling of memory: any length, alignment, width and number of operands. */
 #include "../tap.h"
+#include "kernel/strings.h"
 #include "trial.h"
 
 enum {
     SHORT_BYTES = 272, /* more than the widest instruction set takes in one turn of its loop */
     LONG_BYTES = 6000, /* enough for a kernel to align its stores */
     PREFETCHED_BYTES = 20001,
+    PAGE_BYTES = 4096,
     RANDOM_TRIALS = 60,
 };
 
@@ -105,28 +107,97 @@ static void test_folds(const format *of)
     tap_ok(long_sums_pass(of), "%s: long sums of two sources reach every sink", of->name);
 }
 
-static void test_copies(void)
+/* Operands end `gap` bytes before a page, so the source's gap is the sink's lead within its page.
+ */
+static bool leading_sinks_pass(trial t)
 {
-    static const format byte = {"bytes", HCCL_DATA_TYPE_UINT8, UNSIGNED, 1, 0};
-    trial t = {.format = &byte, .value = noise, .source_count = 1, .copies = true};
-    for (t.sink_count = 1; t.sink_count <= 2; t.sink_count++)
-        tap_ok(short_counts_pass(t), "every short length is copied to %zu sinks", t.sink_count);
+    for (t.sources[0].gap = 0; t.sources[0].gap <= TUTTI_LINE_BYTES; t.sources[0].gap++) {
+        t.count = TUTTI_STRING_BYTES + 1 + random_below(LONG_BYTES);
+        if (!passes(&t))
+            return false;
+    }
+    return true;
+}
 
-    bool held = true;
-    for (int i = 0; held && i < 10 * RANDOM_TRIALS; i++) {
-        t = random_trial(&byte, HCCL_REDUCE_SUM);
+static bool random_copies_pass(const trial *like)
+{
+    for (int i = 0; i < 10 * RANDOM_TRIALS; i++) {
+        trial t = random_trial(like->format, HCCL_REDUCE_SUM);
         t.copies = true;
+        t.uncached = like->uncached;
         t.source_count = 1;
         t.in_place = false;
-        held = passes(&t);
+        if (!passes(&t))
+            return false;
     }
-    tap_ok(held, "a copy's sinks may be many, misaligned or streamed");
+    return true;
+}
+
+static void test_copies(const char *name, bool uncached)
+{
+    static const format byte = {"bytes", HCCL_DATA_TYPE_UINT8, UNSIGNED, 1, 0};
+    trial t = {
+        .format = &byte, .value = noise, .source_count = 1, .copies = true, .uncached = uncached};
+
+    for (t.sink_count = 1; t.sink_count <= 2; t.sink_count++)
+        tap_ok(short_counts_pass(t), "%s: every short length reaches %zu sinks", name,
+               t.sink_count);
+    tap_ok(random_copies_pass(&t), "%s: sinks may be many, misaligned or streamed", name);
+
+    t.sink_count = 1;
+    tap_ok(leading_sinks_pass(t), "%s: the sink may lie just past the source in its page", name);
+    t.count = 5 * PREFETCHED_BYTES;
+    tap_ok(passes(&t), "%s: the source may outgrow the nearest cache", name);
+}
+
+/* Either way gives the same bytes, so only this notices if the slow one is taken. */
+static bool memcpy_is_avoided_for_leads(void)
+{
+    static char pages[4 * PAGE_BYTES];
+
+    for (size_t lead = 0; lead < PAGE_BYTES; lead++) {
+        const char *sink = pages + 2 * (size_t)PAGE_BYTES + lead;
+        if (tutti_suits_memcpy(sink, pages, 2049) != (lead == 0 || lead > 63) ||
+            tutti_suits_memcpy(pages, sink, 2049) != (lead < PAGE_BYTES - 63) ||
+            !tutti_suits_memcpy(sink, pages, 2048))
+            return false;
+    }
+    return true;
+}
+
+static bool moves_like_memmove(ptrdiff_t distance, size_t bytes)
+{
+    static uint64_t got[PAGE_BYTES], wanted[PAGE_BYTES];
+    const size_t from = 3 * (size_t)PAGE_BYTES;
+
+    for (size_t i = 0; i < PAGE_BYTES; i++)
+        got[i] = wanted[i] = random_bits();
+    tutti_move((char *)got + from + distance, (char *)got + from, bytes);
+    memmove((char *)wanted + from + distance, (char *)wanted + from, bytes);
+    return memcmp(got, wanted, sizeof got) == 0;
+}
+
+/* The lengths lie round the size of a piece, and reach across one page but not two. */
+static bool moves_pass(ptrdiff_t pages)
+{
+    static const size_t lengths[] = {0, 1, 2048, 2049, 4096, LONG_BYTES};
+
+    for (ptrdiff_t lead = -1; lead <= TUTTI_LINE_BYTES; lead++)
+        for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++)
+            if (!moves_like_memmove(pages * PAGE_BYTES + lead, lengths[i]))
+                return false;
+    return true;
 }
 
 int main(void)
 {
     for (const format *of = formats; of < formats + FORMAT_COUNT; of++)
         test_folds(of);
-    test_copies();
+    test_copies("copy", false);
+    test_copies("copy_uncached", true);
+    tap_ok(memcpy_is_avoided_for_leads(), "above 2 KiB, a lead of 1 to 63 bytes rules out memcpy");
+    tap_ok(moves_pass(-2) && moves_pass(2),
+           "a move's sink may lie just past the source in its page");
+    tap_ok(moves_pass(-1) && moves_pass(0) && moves_pass(1), "and the two may truly overlap");
     return tap_done();
 }
