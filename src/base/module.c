@@ -85,8 +85,8 @@ static bool add_folder(tutti_files *files, const char *name)
     bool added = true;
 
     if (count < 0)
-        tutti_log(TUTTI_LOG_WARN,
-                  "cannot look for plugins in %s: %m; TUTTI_PLUGIN_PATH must list folders", name);
+        tutti_warn_once("cannot look for plugins in %s: %m; TUTTI_PLUGIN_PATH must list folders",
+                        name);
     for (int i = 0; i < count; i++) {
         added = added && add_file(files, folder, entries[i]->d_name);
         free(entries[i]);
