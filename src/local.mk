@@ -122,6 +122,7 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/card.c %D%/comm/card.h \
 	%D%/comm/check.c %D%/comm/check.h \
 	%D%/comm/comm.c %D%/comm/comm.h \
+	%D%/comm/derive.c %D%/comm/derive.h \
 	%D%/comm/doors.c %D%/comm/doors.h \
 	%D%/comm/graph.c %D%/comm/graph.h \
 	%D%/comm/join.c %D%/comm/join.h \

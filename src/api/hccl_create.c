@@ -3,6 +3,7 @@
 #include "api/hccl_group.h"
 #include "api/hccl_pedantic.h"
 #include "api/hccl_state.h"
+#include "comm/derive.h"
 #include "comm/table_venue.h"
 #include "comm/venue.h"
 #include "stream/device.h"
@@ -210,8 +211,8 @@ HcclResult HcclCreateSubCommConfig(HcclComm *comm, uint32_t rankNum, uint32_t *r
     if (status == TUTTI_OK)
         status = tutti_pedantic_check_split(parent);
     if (status == TUTTI_OK)
-        status = tutti_join_part(parent, rankIds, (int)rankNum, (int)subCommRankId, subCommId,
-                                 config, subComm);
+        status = tutti_derive_part(parent, rankIds, (int)rankNum, (int)subCommRankId, subCommId,
+                                   config, subComm);
     tutti_comm_unlock(parent);
     return status;
 }

@@ -1,6 +1,6 @@
 /* Aborting a communicator, and going on without the dead. */
 #include "api/hccl_check.h"
-#include "comm/join.h"
+#include "comm/derive.h"
 
 #include <tutti/tutti.h>
 
@@ -47,7 +47,7 @@ static tutti_status join_survivors(HcclComm handle, const uint32_t *ranks, int c
     if (status != TUTTI_OK)
         return status;
 
-    status = comm->watch ? tutti_join_survivors(comm, ranks, count, survivors)
+    status = comm->watch ? tutti_derive_survivors(comm, ranks, count, survivors)
                          : tutti_comm_fail_suspended(comm);
     tutti_comm_unlock(comm);
     return status;

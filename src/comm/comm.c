@@ -151,7 +151,7 @@ static tutti_status take_over_from(tutti_comm *comm, const tutti_comm *parent,
     return tutti_comm_force(comm, parent->selector.forced.text, "the parent's algConfig");
 }
 
-static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
+static void fill_in(tutti_comm *comm, const tutti_comm_spec *spec)
 {
     const tutti_options *options = spec->options;
 
@@ -167,16 +167,30 @@ static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
     comm->last_algorithm = "";
     comm->shrinks = 0;
     comm->patience = options->patience;
-    spec->engine.name = comm->name;
-    spec->engine.job_rank = spec->parent ? spec->parent->engine->spec.job_rank : comm->rank;
-    spec->engine.alarm = tutti_watch_alarm;
-    spec->engine.namer = tutti_executor_name;
-    spec->engine.timeout = options->exec_timeout;
     comm->roster = spec->roster;
     comm->graph = NULL;
-    spec->engine.routes = comm->roster.routes;
+}
+
+static void complete_engine_spec(const tutti_comm *comm, tutti_comm_spec *spec)
+{
+    tutti_engine_spec *engine = &spec->engine;
+
+    engine->name = comm->name;
+    engine->job_rank = spec->parent ? spec->parent->engine->spec.job_rank : comm->rank;
+    engine->alarm = tutti_watch_alarm;
+    engine->namer = tutti_executor_name;
+    engine->timeout = spec->options->exec_timeout;
+    engine->routes = comm->roster.routes;
     if (!comm->roster.network)
-        spec->engine.lane.network = NULL;
+        engine->lane.network = NULL;
+}
+
+static tutti_status set_up(tutti_comm *comm, tutti_comm_spec *spec)
+{
+    const tutti_options *options = spec->options;
+
+    fill_in(comm, spec);
+    complete_engine_spec(comm, spec);
     set_up_selector(comm, spec);
 
     tutti_status status = name_it(comm, spec);
@@ -225,15 +239,9 @@ static void log_resources(const tutti_comm *comm)
                     roster->network ? roster->network->name : "nothing");
 }
 
-tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
+/* Takes the spec's registry and roster over. If it fails, it frees them and the communicator. */
+static tutti_status publish(tutti_comm *comm, tutti_comm_spec *spec, HcclComm *handle)
 {
-    tutti_comm *comm = tutti_pool_take(&comms);
-    if (!comm) {
-        tutti_registry_close(&spec->registry);
-        tutti_roster_free(&spec->roster);
-        return HCCL_E_OOM;
-    }
-
     pthread_mutex_lock(&names_lock);
     const tutti_status status = set_up(comm, spec);
     if (status == TUTTI_OK) {
@@ -246,6 +254,26 @@ tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle)
     }
     pthread_mutex_unlock(&names_lock);
     return status;
+}
+
+tutti_status tutti_comm_create(const tutti_comm_spec *spec, const uint32_t *members,
+                               HcclComm *handle)
+{
+    tutti_comm_spec own = *spec;
+
+    own.registry = (tutti_registry){0};
+    own.tuning.members = members;
+    tutti_status status =
+        tutti_roster_copy(&own.roster, &spec->roster, members, spec->engine.lane.size);
+    if (status == TUTTI_OK)
+        status = tutti_registry_copy(&own.registry, &spec->registry);
+
+    tutti_comm *comm = status == TUTTI_OK ? tutti_pool_take(&comms) : NULL;
+    if (comm)
+        return publish(comm, &own, handle);
+    tutti_registry_close(&own.registry);
+    tutti_roster_free(&own.roster);
+    return status == TUTTI_OK ? HCCL_E_OOM : status;
 }
 
 static void log_summary(const tutti_comm *comm)

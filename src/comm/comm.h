@@ -50,8 +50,8 @@ typedef struct tutti_comm {
     char name[COMM_NAME_MAX_LENGTH];
 } tutti_comm;
 
-/* Makes a communicator of what its ranks have agreed on. The inner specs lack only what the
- * options and the roster give. It takes registry and roster over, even if it fails. */
+/* What a communicator's ranks have agreed on. The inner specs lack only what the options and the
+ * roster give. */
 typedef struct tutti_comm_spec {
     tutti_engine_spec engine;
     const tutti_options *options;
@@ -63,7 +63,9 @@ typedef struct tutti_comm_spec {
     int device, cpus;
 } tutti_comm_spec;
 
-tutti_status tutti_comm_create(tutti_comm_spec *spec, HcclComm *handle);
+/* Copies the spec's registry, and its roster's entries for `members`, or all if that is NULL. */
+tutti_status tutti_comm_create(const tutti_comm_spec *spec, const uint32_t *members,
+                               HcclComm *handle);
 
 /* Finds and locks the communicator of a handle. */
 tutti_status tutti_comm_lock(HcclComm handle, tutti_comm **comm);
@@ -83,11 +85,6 @@ static inline void tutti_comm_unlock(tutti_comm *comm)
 static inline tutti_status tutti_comm_status(const tutti_comm *comm)
 {
     return comm->watch ? tutti_engine_status(comm->engine) : tutti_comm_fail_suspended(comm);
-}
-
-static inline tutti_ip tutti_comm_ip_of(const tutti_comm *comm, int rank)
-{
-    return comm->roster.ips[rank];
 }
 
 tutti_status tutti_comm_destroy(HcclComm handle);

@@ -1,14 +1,12 @@
 #include "comm/join.h"
 
-#include "base/hash.h"
 #include "comm/tuners.h"
 #include "net/descriptors.h"
 #include "net/switchboard.h"
 #include "stream/device.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/random.h>
 
 struct tutti_joining {
@@ -196,23 +194,6 @@ static tutti_status agree(tutti_joining *j)
                              &j->offer);
 }
 
-/* Makes a communicator with copies of a registry and of some or all entries of a roster. */
-static tutti_status create(tutti_comm_spec spec, const tutti_registry *registry,
-                           const tutti_roster *roster, const uint32_t *members, HcclComm *handle)
-{
-    spec.registry = (tutti_registry){0};
-    spec.tuning.members = members;
-    tutti_status status = tutti_roster_copy(&spec.roster, roster, members, spec.engine.lane.size);
-
-    if (status == TUTTI_OK)
-        status = tutti_registry_copy(&spec.registry, registry);
-    if (status == TUTTI_OK)
-        return tutti_comm_create(&spec, handle);
-    tutti_registry_close(&spec.registry);
-    tutti_roster_free(&spec.roster);
-    return status;
-}
-
 void tutti_join_arrive(tutti_joining *j)
 {
     if (!j->has_set_out)
@@ -259,7 +240,7 @@ tutti_status tutti_join_end(tutti_joining *j, HcclComm *handle)
     if (status == TUTTI_OK)
         status = agree(j);
     if (status == TUTTI_OK)
-        status = create(j->spec, &j->spec.registry, &j->spec.roster, NULL, handle);
+        status = tutti_comm_create(&j->spec, NULL, handle);
     discard(j);
     tutti_log_speak_as(NULL);
     return status;
@@ -274,7 +255,7 @@ static tutti_status create_all(tutti_joining *j, const int32_t *devices, HcclCom
     for (int rank = 0; status == TUTTI_OK && rank < size; rank++) {
         j->spec.engine.lane.rank = rank;
         j->spec.device = devices[rank];
-        status = create(j->spec, &j->spec.registry, &j->spec.roster, NULL, &made[rank]);
+        status = tutti_comm_create(&j->spec, NULL, &made[rank]);
     }
     for (int rank = 0; made && rank < size && made[rank]; rank++) {
         if (status == TUTTI_OK)
@@ -305,128 +286,4 @@ tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles)
         status = create_all(j, devices, handles);
     discard(j);
     return status;
-}
-
-/* Members work out the same id with no word between them, and another if they make it again. */
-static tutti_offspring *find_offspring(tutti_comm *parent, const uint32_t *members, int size,
-                                       uint64_t number)
-{
-    uint64_t key = tutti_hash(parent->id, &number, sizeof number);
-
-    key = tutti_hash(key, members, (size_t)size * sizeof *members);
-    for (size_t i = 0; i < parent->offspring.count; i++)
-        if (parent->offspring.at[i].key == key)
-            return &parent->offspring.at[i];
-    if (!tutti_array_push(&parent->offspring, (tutti_offspring){.key = key}))
-        return NULL;
-    return &parent->offspring.at[parent->offspring.count - 1];
-}
-
-/* Of a long name, the end tells its descent best. */
-static const char *end_of_name(const tutti_comm *comm)
-{
-    return comm->name + TUTTI_MAX(strlen(comm->name), 100) - 100;
-}
-
-static tutti_status read_part_options(const tutti_comm *parent, uint64_t number,
-                                      const HcclCommConfig *config, tutti_options *options)
-{
-    tutti_settings settings;
-    tutti_status status = tutti_settings_read(&settings);
-    if (status != TUTTI_OK)
-        return status;
-
-    settings.buffer_mib = (int)(parent->engine->spec.lane.most_bytes >> 20); /* as was agreed */
-    status = tutti_options_read(config, &settings, options);
-    if (status == TUTTI_OK && !*options->name)
-        snprintf(options->name, sizeof options->name, "%.100s_sub_%" PRIu64, end_of_name(parent),
-                 number);
-    return status;
-}
-
-/* The members still share their CPUs with the parent's other ranks. */
-static tutti_comm_spec spec_of_part(const tutti_comm *parent, uint64_t id, int size, int rank,
-                                    const tutti_options *options)
-{
-    tutti_comm_spec spec = {
-        .engine = parent->engine->spec,
-        .options = options,
-        .parent = parent,
-        .tuning.parent = parent->tuning,
-        .device = parent->device,
-        .cpus = (int)TUTTI_MAX((int64_t)parent->selector.machine.cpus * size / parent->size, 1),
-    };
-
-    spec.engine.lane.id[0] = id;
-    spec.engine.lane.rank = rank;
-    spec.engine.lane.size = size;
-    spec.engine.lane.most_bytes = (size_t)options->buffer_mib << 20;
-    spec.engine.lane.rdma = options->rdma;
-    return spec;
-}
-
-tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int size, int rank,
-                             uint64_t number, const HcclCommConfig *config, HcclComm *handle)
-{
-    tutti_options options;
-    tutti_status status = read_part_options(parent, number, config, &options);
-    if (status != TUTTI_OK)
-        return status;
-    tutti_offspring *offspring = find_offspring(parent, members, size, number);
-    if (!offspring)
-        return tutti_fail_memory("a communicator");
-
-    const uint64_t id = tutti_hash(TUTTI_HASH_START, offspring, sizeof *offspring);
-    status = create(spec_of_part(parent, id, size, rank, &options), &parent->selector.registry,
-                    &parent->roster, members, handle);
-    offspring->count += status == TUTTI_OK;
-    return status;
-}
-
-static tutti_options options_like(const tutti_comm *parent)
-{
-    const tutti_engine_spec *engine = &parent->engine->spec;
-
-    return (tutti_options){
-        .buffer_mib = (int)(engine->lane.most_bytes >> 20),
-        .determinism = parent->is_strict ? TUTTI_DETERMINISM_STRICT : 0,
-        .mode = parent->selector.mode,
-        .is_aiv_only = parent->is_aiv_only,
-        .exec_timeout = engine->timeout,
-        .patience = parent->patience,
-        .rdma = engine->lane.rdma,
-    };
-}
-
-tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *members, int size,
-                                  HcclComm *handle)
-{
-    const tutti_engine_spec *engine = &parent->engine->spec;
-    const uint64_t id = tutti_hash(engine->lane.id[0], members, (size_t)size * sizeof *members);
-    tutti_options options = options_like(parent);
-    int rank = 0;
-
-    while (members[rank] != (uint32_t)parent->rank)
-        rank++;
-    const char *stem = end_of_name(parent);
-    const int length = (int)(parent->shrinks ? strrchr(stem, '_') - stem : (long)strlen(stem));
-    snprintf(options.name, sizeof options.name, "%.*s_shrunk%d", TUTTI_MIN(length, 100), stem,
-             parent->shrinks + 1);
-    tutti_comm_spec spec = spec_of_part(parent, id, size, rank, &options);
-    spec.survivors = members;
-    return create(spec, &parent->selector.registry, &parent->roster, members, handle);
-}
-
-tutti_status tutti_join_twin(const tutti_comm *parent, const char *purpose, uint64_t number,
-                             tutti_mode mode, HcclComm *handle)
-{
-    const uint64_t stem = tutti_hash_text(parent->engine->spec.lane.id[0], purpose);
-    const uint64_t id = tutti_hash(stem, &number, sizeof number);
-    tutti_options options = options_like(parent);
-
-    options.mode = mode;
-    snprintf(options.name, sizeof options.name, "%.100s_%.8s_%08" PRIx32, end_of_name(parent),
-             purpose, (uint32_t)id);
-    return create(spec_of_part(parent, id, parent->size, parent->rank, &options),
-                  &parent->selector.registry, &parent->roster, NULL, handle);
 }

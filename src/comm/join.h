@@ -1,4 +1,4 @@
-/* join.h - the ways to make a communicator. */
+/* join.h - making a communicator of ranks that have yet to meet. derive.h has the other ways. */
 #ifndef TUTTI_COMM_JOIN_H
 #define TUTTI_COMM_JOIN_H
 
@@ -20,18 +20,5 @@ tutti_status tutti_join_end(tutti_joining *joining, HcclComm *handle);
 
 /* Makes all ranks, or none. */
 tutti_status tutti_join_all(int size, const int32_t *devices, HcclComm *handles);
-
-/* `members` are distinct ranks of the parent, which the caller has locked, and include its own. */
-tutti_status tutti_join_part(tutti_comm *parent, const uint32_t *members, int size, int rank,
-                             uint64_t number, const HcclCommConfig *config, HcclComm *handle);
-
-/* The same for the survivors of a communicator, this rank among them. They keep its settings. */
-tutti_status tutti_join_survivors(const tutti_comm *parent, const uint32_t *members, int size,
-                                  HcclComm *handle);
-
-/* Makes a communicator of all the parent's ranks and with its settings, whose calls keep no order
- * with the parent's. Its name is made of the parent's and `purpose`. It waits for nobody. */
-tutti_status tutti_join_twin(const tutti_comm *parent, const char *purpose, uint64_t number,
-                             tutti_mode mode, HcclComm *handle);
 
 #endif

@@ -1,7 +1,7 @@
 #include "mc2/context.h"
 
 #include "channel/arena.h"
-#include "comm/join.h"
+#include "comm/derive.h"
 #include "mc2/forcing.h"
 #include "stream/aicpu.h"
 
@@ -182,8 +182,8 @@ static tutti_status set_up(tutti_mc2_context *context, const tutti_comm *comm, u
         status = tutti_arena_allocate(bytes, comm->device, &workspace);
     context->workspace = workspace;
     if (status == TUTTI_OK)
-        status =
-            tutti_join_twin(comm, "mc2", number, tutti_mc2_mode_of(&context->menu), &context->twin);
+        status = tutti_derive_twin(comm, "mc2", number, tutti_mc2_mode_of(&context->menu),
+                                   &context->twin);
     if (status == TUTTI_OK)
         status = open_server(context);
     if (status == TUTTI_OK)
