@@ -118,6 +118,7 @@ lib_libcore_la_SOURCES += \
 	%D%/select/tuning_site.c %D%/select/tuning_site.h
 
 lib_libcore_la_SOURCES += \
+	%D%/comm/bulletin.c \
 	%D%/comm/call.c %D%/comm/call.h \
 	%D%/comm/card.c %D%/comm/card.h \
 	%D%/comm/check.c %D%/comm/check.h \
@@ -143,6 +144,7 @@ lib_libcore_la_SOURCES += \
 	%D%/comm/table_venue.c %D%/comm/table_venue.h \
 	%D%/comm/tuners.c %D%/comm/tuners.h \
 	%D%/comm/venue.c %D%/comm/venue.h \
+	%D%/comm/verdict.c \
 	%D%/comm/visit.c \
 	%D%/comm/watch.c %D%/comm/watch.h %D%/comm/watch_state.h
 

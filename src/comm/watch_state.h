@@ -1,4 +1,4 @@
-/* watch_state.h - the inside of a watch, for watch.c, roll_call.c and survivors.c.
+/* watch_state.h - the inside of a watch, for watch.c and the files that are named below.
  *
  * All of it is under the grapevine's lock.
  */
@@ -61,7 +61,32 @@ typedef struct tutti_rank_words {
 /* "rank 2 (host alpha, pid 4711)" */
 tutti_rank_words tutti_watch_name(const tutti_watch *watch, int rank);
 
+/* Logs the thread's latest message in the rank's name. */
+void tutti_watch_log(const tutti_watch *watch, tutti_log_level level);
+
 void tutti_watch_ask(tutti_watch *watch, int peer);
+
+static inline bool tutti_watch_has_stopped(const tutti_watch *watch)
+{
+    return watch->engine->is_stopping;
+}
+
+/* ---- bulletin.c: two of the post's functions ---- */
+
+const void *tutti_bulletin_write(tutti_post *post, size_t *bytes);
+void tutti_bulletin_hear(tutti_post *post, int peer, const char *data, size_t bytes);
+
+/* ---- verdict.c ---- */
+
+/* Both take the thread's latest message: for a failure that is this rank's, and for another's. */
+void tutti_verdict_fail(tutti_watch *watch, tutti_status status);
+void tutti_verdict_accept(tutti_watch *watch, tutti_status status);
+
+/* Leaves, as the thread's latest message, how the peer was lost. */
+void tutti_verdict_report_loss(const tutti_watch *watch, int peer);
+
+/* Stops the engine, if the time for its last calls or for news of a suspect is up. */
+void tutti_verdict_enforce(tutti_watch *watch, tutti_time now);
 
 /* Stops the engine with the thread's latest message, and tells the peers what this rank `did`. */
 void tutti_watch_withdraw(tutti_watch *watch, const char *did);
