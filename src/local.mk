@@ -25,7 +25,7 @@ lib_libcore_la_SOURCES += \
 lib_libcore_la_SOURCES += \
 	%D%/net/address.c %D%/net/address.h \
 	%D%/net/conduit.c %D%/net/conduit.h \
-	%D%/net/grapevine.c %D%/net/grapevine.h \
+	%D%/net/grapevine.c %D%/net/grapevine.h %D%/net/grapevine_state.h %D%/net/post.c \
 	%D%/net/descriptors.c %D%/net/descriptors.h \
 	%D%/net/handshake.c %D%/net/handshake.h \
 	%D%/net/interface.c %D%/net/interface.h \

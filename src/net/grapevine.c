@@ -1,7 +1,7 @@
-#include "net/grapevine.h"
+/* The grapevine's connections, and its thread. post.c has what is said on them. */
+#include "net/grapevine_state.h"
 
 #include "base/thread.h"
-#include "net/conduit.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -10,47 +10,15 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-enum { REMEMBERED = 8192, MOST_DIALS = 4 };
+enum { MOST_DIALS = 4 };
 
 /* A farewell may come by another connection than the one that ends, so a loss is told later. */
 #define LOSS_DELAY (2 * TUTTI_MILLISECOND)
 
-typedef struct header {
-    enum { ASK, BULLETIN, FAREWELL } kind;
-    uint32_t unused;
-    tutti_topic topic;
-} header;
-
-/* Only the end that has dialled asks. If the other closes, it dials again to see who lives. */
-typedef struct connection {
-    tutti_conduit conduit; /* its socket is -1 until the next dial */
-    bool is_outgoing;
-    TUTTI_ARRAY(tutti_topic) followed; /* by the process that has dialled this one */
-
-    tutti_contact contact;
-    tutti_switchboard *board;
-    tutti_time silence;
-    int interests, dials;       /* the latter since anything was heard */
-    tutti_time unreached_since; /* when one of these first found no way, or 0 */
-    tutti_loss loss;
-    tutti_time lost_at;
-    struct connection *next;
-} connection;
-
-typedef struct interest {
-    int peer;
-    connection *connection; /* NULL once it has ended */
-    bool is_answer_due, was_answered;
-    struct interest *next;
-} interest;
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for all that follows */
 static char own_name[TUTTI_LOCAL_NAME_BYTES];
 static int listener = -1, poller = -1;
-static tutti_post *posts;
 static connection *connections;
-static tutti_topic closed[REMEMBERED]; /* the latest, this process's and others' */
-static size_t closed_count;
 
 void tutti_grapevine_lock(void)
 {
@@ -60,36 +28,6 @@ void tutti_grapevine_lock(void)
 void tutti_grapevine_unlock(void)
 {
     pthread_mutex_unlock(&lock);
-}
-
-static bool is_same(const tutti_topic *a, const tutti_topic *b)
-{
-    return memcmp(a, b, sizeof *a) == 0;
-}
-
-static bool is_closed(const tutti_topic *topic)
-{
-    for (size_t i = 0; i < closed_count && i < REMEMBERED; i++)
-        if (is_same(&closed[i], topic))
-            return true;
-    return false;
-}
-
-static void note_closed(const tutti_topic *topic)
-{
-    if (!is_closed(topic))
-        closed[closed_count++ % REMEMBERED] = *topic;
-}
-
-static tutti_topic topic_of(const tutti_post *post, int peer)
-{
-    return (tutti_topic){{post->topic.id[0], post->topic.id[1]}, peer};
-}
-
-static void tell(connection *c, header h, const void *body, size_t bytes)
-{
-    if (c->conduit.socket >= 0)
-        tutti_conduit_send(&c->conduit, &h, sizeof h, body, bytes);
 }
 
 /* ---- Connections ---- */
@@ -174,13 +112,10 @@ static void dial(connection *c)
         note_error(c, error);
         return;
     }
-    for (const tutti_post *post = posts; post; post = post->next)
-        for (const interest *i = post->interests; i; i = i->next)
-            if (i->connection == c)
-                tell(c, (header){ASK, .topic = topic_of(post, i->peer)}, NULL, 0);
+    tutti_posts_ask_again(c);
 }
 
-static connection *connect_to(const tutti_post *post, const tutti_contact *contact)
+connection *tutti_grapevine_connect(const tutti_post *post, const tutti_contact *contact)
 {
     tutti_switchboard *board = tutti_ip_is_set(&contact->ip) ? post->board : NULL;
     connection *c = connections;
@@ -198,69 +133,19 @@ static connection *connect_to(const tutti_post *post, const tutti_contact *conta
     return c;
 }
 
-/* ---- Following others ---- */
-
-static interest *find_interest(const tutti_post *post, const tutti_topic *topic)
+void tutti_grapevine_tell(connection *c, header h, const void *body, size_t bytes)
 {
-    interest *i = post->interests;
-
-    if (memcmp(post->topic.id, topic->id, sizeof topic->id) != 0)
-        return NULL;
-    while (i && !(i->connection && i->peer == topic->rank))
-        i = i->next;
-    return i;
+    if (c->conduit.socket >= 0)
+        tutti_conduit_send(&c->conduit, &h, sizeof h, body, bytes);
 }
 
-static void end_interest(interest *i)
+connection *tutti_grapevine_connections(void)
 {
-    if (i->connection)
-        i->connection->interests--;
-    i->connection = NULL;
+    return connections;
 }
 
-void tutti_post_ask(tutti_post *post, int peer, const tutti_contact *contact)
+void tutti_grapevine_sweep(void)
 {
-    const tutti_topic topic = topic_of(post, peer);
-    interest *i = find_interest(post, &topic);
-
-    if (!i) {
-        connection *c = connect_to(post, contact);
-        if (!c || !(i = malloc(sizeof *i)))
-            return;
-        *i = (interest){peer, c, .next = post->interests};
-        post->interests = i;
-        c->interests++;
-    }
-    if (!i->is_answer_due)
-        tell(i->connection, (header){ASK, .topic = topic}, NULL, 0);
-    i->is_answer_due = true;
-}
-
-void tutti_post_prune(tutti_post *post, bool (*keeps)(const tutti_post *post, int peer))
-{
-    for (interest *i = post->interests; i; i = i->next)
-        if (!keeps(post, i->peer))
-            end_interest(i);
-}
-
-static void free_ended_interests(tutti_post *post)
-{
-    for (interest **place = &post->interests; *place;) {
-        interest *i = *place;
-        if (i->connection) {
-            place = &i->next;
-        } else {
-            *place = i->next;
-            free(i);
-        }
-    }
-}
-
-/* Frees what has ended, which a post's own functions may not do under their caller's feet. */
-static void sweep(void)
-{
-    for (tutti_post *post = posts; post; post = post->next)
-        free_ended_interests(post);
     for (connection *c = connections, *next; c; c = next) {
         next = c->next;
         if (c->is_outgoing ? !c->interests : c->conduit.socket < 0)
@@ -268,121 +153,11 @@ static void sweep(void)
     }
 }
 
-/* A farewell that comes by another connection may have overtaken the last bulletin. */
-static void pass_on(const connection *c, const header *h, const char *body, size_t bytes)
+void tutti_grapevine_hang_up_on_callers(void)
 {
-    if (h->kind == FAREWELL)
-        note_closed(&h->topic);
-    for (tutti_post *post = posts; post; post = post->next) {
-        interest *i = find_interest(post, &h->topic);
-        if (!i || i->connection != c)
-            continue;
-        if (h->kind == FAREWELL) {
-            end_interest(i);
-            post->kind->lose(post, i->peer, TUTTI_LOSS_FAREWELL, i->was_answered);
-        } else {
-            i->is_answer_due = false;
-            i->was_answered = true;
-            post->kind->hear(post, i->peer, body, bytes);
-        }
-    }
-}
-
-static void report_loss(const connection *c)
-{
-    for (tutti_post *post = posts; post; post = post->next) {
-        for (interest *i = post->interests; i; i = i->next) {
-            if (i->connection != c)
-                continue;
-            const tutti_topic topic = topic_of(post, i->peer);
-            end_interest(i);
-            post->kind->lose(post, i->peer, is_closed(&topic) ? TUTTI_LOSS_FAREWELL : c->loss,
-                             i->was_answered);
-        }
-    }
-}
-
-/* ---- Being followed ---- */
-
-static tutti_topic *find_followed(const connection *c, const tutti_topic *topic)
-{
-    for (size_t i = 0; i < c->followed.count; i++)
-        if (is_same(&c->followed.at[i], topic))
-            return &c->followed.at[i];
-    return NULL;
-}
-
-static void answer(connection *c, const tutti_topic *topic)
-{
-    tutti_post *post = posts;
-    size_t bytes = 0;
-
-    while (post && !is_same(&post->topic, topic))
-        post = post->next;
-    if (is_closed(topic)) {
-        tell(c, (header){FAREWELL, .topic = *topic}, NULL, 0);
-    } else if (find_followed(c, topic) || tutti_array_push(&c->followed, *topic)) {
-        const void *bulletin = post ? post->kind->write(post, &bytes) : NULL;
-        tell(c, (header){BULLETIN, .topic = *topic}, bulletin, bytes);
-    }
-}
-
-tutti_post *tutti_post_next(const tutti_post *previous)
-{
-    return previous ? previous->next : posts;
-}
-
-void tutti_post_publish(tutti_post *post)
-{
-    size_t bytes;
-    const void *bulletin = post->kind->write(post, &bytes);
-
     for (connection *c = connections; c; c = c->next)
-        if (find_followed(c, &post->topic))
-            tell(c, (header){BULLETIN, .topic = post->topic}, bulletin, bytes);
-}
-
-void tutti_post_open(tutti_post *post)
-{
-    post->next = posts;
-    posts = post;
-    tutti_post_publish(post);
-}
-
-/* Also to those that it follows, whose own question may not have got here yet. */
-static void say_farewell(tutti_post *post)
-{
-    const header farewell = {FAREWELL, .topic = post->topic};
-
-    tutti_post_publish(post);
-    note_closed(&post->topic);
-    for (connection *c = connections; c; c = c->next) {
-        tutti_topic *followed = find_followed(c, &post->topic);
-        if (followed) {
-            tell(c, farewell, NULL, 0);
-            *followed = c->followed.at[--c->followed.count];
-        }
-    }
-    for (const interest *i = post->interests; i; i = i->next)
-        if (i->connection)
-            tell(i->connection, farewell, NULL, 0);
-}
-
-void tutti_post_close(tutti_post *post)
-{
-    tutti_post **place = &posts;
-
-    say_farewell(post);
-    for (interest *i = post->interests; i; i = i->next)
-        end_interest(i);
-    free_ended_interests(post);
-    while (*place != post)
-        place = &(*place)->next;
-    *place = post->next;
-    for (connection *c = connections; c && !posts; c = c->next)
         if (!c->is_outgoing)
             hang_up(c);
-    sweep();
 }
 
 /* ---- The thread ---- */
@@ -398,10 +173,7 @@ static void read_messages(connection *c)
         memcpy(&h, message, sizeof h);
         c->dials = 0;
         c->unreached_since = 0;
-        if (h.kind == ASK)
-            answer(c, &h.topic);
-        else
-            pass_on(c, &h, message + sizeof h, bytes - sizeof h);
+        tutti_posts_receive(c, &h, message + sizeof h, bytes - sizeof h);
     }
     if (error == EAGAIN)
         return;
@@ -452,7 +224,7 @@ static bool report_losses(tutti_time known_until)
 
     for (const connection *c = connections; c; c = c->next)
         if (c->loss && c->lost_at + LOSS_DELAY <= known_until)
-            report_loss(c);
+            tutti_posts_report_loss(c);
     for (const connection *c = connections; c; c = c->next)
         has_more |= c->loss && c->interests;
     return has_more;
@@ -468,7 +240,7 @@ static void tick(tutti_time now)
         else if (c->interests && !c->loss)
             dial(c);
     }
-    for (tutti_post *post = posts; post; post = post->next)
+    for (tutti_post *post = NULL; (post = tutti_post_next(post));)
         post->kind->tick(post, now);
 }
 
@@ -483,7 +255,7 @@ static void *serve(void *unused)
             next_tick = now + TUTTI_GRAPEVINE_TICK;
         }
         const tutti_time nap = report_losses(now) ? LOSS_DELAY : next_tick - now;
-        sweep();
+        tutti_posts_sweep();
         tutti_grapevine_unlock();
 
         struct epoll_event event;
@@ -500,7 +272,7 @@ static void close_in_child(void)
     close(poller);
     close(listener);
     listener = poller = -1;
-    posts = NULL;
+    tutti_posts_forget();
     while (connections)
         drop(connections);
     tutti_grapevine_unlock();
@@ -515,8 +287,7 @@ static void say_all_farewells(int status, void *unused)
     (void)unused;
     if (status != 0 || pthread_mutex_timedlock(&lock, &limit) != 0)
         return;
-    for (tutti_post *post = posts; post; post = post->next)
-        say_farewell(post);
+    tutti_posts_say_farewell();
     tutti_grapevine_unlock();
 }
 

@@ -17,9 +17,14 @@
 
 static_assert(sizeof(tutti_line) <= TUTTI_PURPOSE_BYTES, "a handshake carries a line");
 
-/* The lower rank dials. The higher one now and then dials too, to see that its peer still lives. */
-enum { PROBE = -1, GRAPEVINE = -2, WATCHED = -1 };
+/* In place of a line's index: calls that are never handed out. */
+enum { PROBE = -1, GRAPEVINE = -2 };
+
+/* The lower rank dials. The higher one probes now and then, to see that its peer still lives. */
 #define PROBE_PERIOD (500 * TUTTI_MILLISECOND)
+
+/* In place of a descriptor, in an event: a socket of tutti_switchboard_watch is ready. */
+enum { WATCHED = -1 };
 
 /* A caller that a crowd has pushed out has not failed, and dials for as long as it takes. */
 enum { MOST_FAILURES = 3 };
@@ -96,7 +101,8 @@ static call *add_call(tutti_switchboard *board)
     return c;
 }
 
-static bool is_unknown(const call *c)
+/* A caller that is yet to give its proof. */
+static bool is_stranger(const call *c)
 {
     return !c->handshake.dials && c->state == SHAKING;
 }
@@ -138,23 +144,23 @@ static void shake(call *c)
     tutti_wake();
 }
 
-/* Drops the earliest caller that is yet to give its proof, if more than `most` are. */
+/* Drops the earliest stranger, if there are more than `most`. */
 static bool thin_out(int most)
 {
     call *earliest = NULL;
-    int unknown = 0;
+    int strangers = 0;
 
     for (call *c = calls; c; c = c->next) {
-        unknown += is_unknown(c);
-        earliest = is_unknown(c) ? c : earliest;
+        strangers += is_stranger(c);
+        earliest = is_stranger(c) ? c : earliest;
     }
-    if (earliest && unknown > most)
+    if (earliest && strangers > most)
         drop(earliest);
-    return unknown > most;
+    return strangers > most;
 }
 
 /* False if descriptors have run out. */
-static bool answer(tutti_switchboard *board, int listener)
+static bool accept_call(tutti_switchboard *board, int listener)
 {
     const int socket = tutti_whitelist_accept(&board->whitelist, listener);
     if (socket < 0)
@@ -176,7 +182,7 @@ static bool attend_to(int fd)
     for (tutti_switchboard *board = boards; board; board = board->next)
         for (int i = 0; i < board->listener_count; i++)
             if (board->listeners[i] == fd)
-                return answer(board, fd);
+                return accept_call(board, fd);
     for (call *c = calls; c; c = c->next) {
         if (c->state == SHAKING && c->handshake.socket == fd) {
             shake(c);
@@ -362,7 +368,7 @@ void tutti_switchboard_release(tutti_switchboard *board)
 
 static bool is_on(const call *c, const tutti_switchboard *board, const uint64_t id[2], int rank)
 {
-    return c->board == board && !is_unknown(c) && c->line.id[0] == id[0] &&
+    return c->board == board && !is_stranger(c) && c->line.id[0] == id[0] &&
            c->line.id[1] == id[1] && c->line.rank == rank;
 }
 
