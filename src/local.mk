@@ -11,6 +11,7 @@ lib_libcore_la_SOURCES += \
 	%D%/base/field.c %D%/base/field.h \
 	%D%/base/file.c %D%/base/file.h \
 	%D%/base/hash.h \
+	%D%/base/interval.c %D%/base/interval.h \
 	%D%/base/lock.c %D%/base/lock.h \
 	%D%/base/paths.h \
 	%D%/base/log.c %D%/base/log.h \

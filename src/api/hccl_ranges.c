@@ -2,43 +2,17 @@
  * rules that it must keep on an NPU. */
 #include "api/hccl_check.h"
 #include "api/hccl_pedantic.h"
+#include "base/interval.h"
 #include "channel/virtual.h"
 
 #include <hccl/hccl.h>
 
-typedef struct span {
-    char *start;
-    size_t bytes;
-    HcclComm comm; /* through which it was announced */
-} span;
-
-typedef TUTTI_ARRAY(span) spans;
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* taken before a communicator's */
-static spans ranges, actives;
 
-static span *find_overlap(const spans *list, const void *start, size_t bytes)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        const uintptr_t own = (uintptr_t)list->at[i].start;
-        if ((uintptr_t)start - own < list->at[i].bytes || own - (uintptr_t)start < bytes)
-            return &list->at[i];
-    }
-    return NULL;
-}
+/* An interval's data is the HcclComm through which it was announced. */
+static tutti_intervals ranges, actives;
 
-static span *find_start(const spans *list, const void *start)
-{
-    span *found = find_overlap(list, start, 1);
-    return found && found->start == start ? found : NULL;
-}
-
-static void remove_span(spans *list, span *gone)
-{
-    *gone = list->at[--list->count];
-}
-
-static tutti_status add_span(spans *list, span added)
+static tutti_status add_interval(tutti_intervals *list, tutti_interval added)
 {
     return tutti_array_push(list, added) ? TUTTI_OK : tutti_fail_memory("the record of a range");
 }
@@ -54,80 +28,84 @@ static bool is_live(HcclComm handle)
 
 /* A program that has destroyed a communicator without unsetting its range may well be given the
  * same addresses again. Returns a range that does stand in the way, if there is one. */
-static const span *clear_the_way(const span *wanted)
+static const tutti_interval *clear_the_way(const tutti_interval *wanted)
 {
-    span *range;
+    tutti_interval *range;
 
-    while ((range = find_overlap(&ranges, wanted->start, wanted->bytes)) && !is_live(range->comm)) {
-        for (span *active; (active = find_overlap(&actives, range->start, range->bytes));)
-            remove_span(&actives, active);
-        remove_span(&ranges, range);
+    while ((range = tutti_intervals_find_overlap(&ranges, wanted->start, wanted->bytes)) &&
+           !is_live(range->data)) {
+        for (tutti_interval *active;
+             (active = tutti_intervals_find_overlap(&actives, range->start, range->bytes));)
+            tutti_intervals_remove(&actives, active);
+        tutti_intervals_remove(&ranges, range);
     }
     return range;
 }
 
-static tutti_status set(const span *wanted)
+static tutti_status set(const tutti_interval *wanted)
 {
     if (!tutti_virtual_is_reserved(wanted->start, wanted->bytes))
         return tutti_fail(HCCL_E_PARA,
                           "the %zu bytes at %p are not in one reservation; pass a range from "
                           "aclrtReserveMemAddress",
                           wanted->bytes, (void *)wanted->start);
-    const span *other = clear_the_way(wanted);
+    const tutti_interval *other = clear_the_way(wanted);
     if (other)
         return tutti_fail(HCCL_E_PARA, "the range overlaps the one at %p; unset that first",
                           (void *)other->start);
-    return add_span(&ranges, *wanted);
+    return add_interval(&ranges, *wanted);
 }
 
-static tutti_status unset(const span *wanted)
+static tutti_status unset(const tutti_interval *wanted)
 {
-    span *range = find_start(&ranges, wanted->start);
+    tutti_interval *range = tutti_intervals_find_start(&ranges, wanted->start);
     if (!range)
         return tutti_fail(HCCL_E_PARA,
                           "no range starts at %p; pass what HcclCommSetMemoryRange was given",
                           (void *)wanted->start);
-    const span *active = find_overlap(&actives, range->start, range->bytes);
+    const tutti_interval *active =
+        tutti_intervals_find_overlap(&actives, range->start, range->bytes);
     if (active)
         return tutti_fail(HCCL_E_PARA, "the memory at %p is still active; deactivate it first",
                           (void *)active->start);
-    remove_span(&ranges, range);
+    tutti_intervals_remove(&ranges, range);
     return TUTTI_OK;
 }
 
-static tutti_status activate(const span *wanted)
+static tutti_status activate(const tutti_interval *wanted)
 {
-    const span *range = find_overlap(&ranges, wanted->start, 1);
+    const tutti_interval *range = tutti_intervals_find_overlap(&ranges, wanted->start, 1);
     if (!range || wanted->bytes > range->bytes - (size_t)(wanted->start - range->start))
         return tutti_fail(HCCL_E_PARA,
                           "the %zu bytes at %p are not in one range; call HcclCommSetMemoryRange "
                           "first",
                           wanted->bytes, (void *)wanted->start);
-    const span *other = find_overlap(&actives, wanted->start, wanted->bytes);
+    const tutti_interval *other =
+        tutti_intervals_find_overlap(&actives, wanted->start, wanted->bytes);
     if (other)
         return tutti_fail(HCCL_E_PARA, "the memory at %p is active already; deactivate it first",
                           (void *)other->start);
-    return add_span(&actives, *wanted);
+    return add_interval(&actives, *wanted);
 }
 
-static tutti_status deactivate(const span *wanted)
+static tutti_status deactivate(const tutti_interval *wanted)
 {
-    span *active = find_start(&actives, wanted->start);
+    tutti_interval *active = tutti_intervals_find_start(&actives, wanted->start);
     if (!active)
         return tutti_fail(HCCL_E_PARA,
                           "no active memory starts at %p; pass what HcclCommActivateCommMemory was "
                           "given",
                           (void *)wanted->start);
-    remove_span(&actives, active);
+    tutti_intervals_remove(&actives, active);
     return TUTTI_OK;
 }
 
 /* `name` is that of the argument which gives the start. */
-static tutti_status check_span(const char *name, const span *given)
+static tutti_status check_interval(const char *name, const tutti_interval *given)
 {
     tutti_comm *comm;
     tutti_status status =
-        given->start ? tutti_comm_lock(given->comm, &comm) : tutti_fail_null(name);
+        given->start ? tutti_comm_lock(given->data, &comm) : tutti_fail_null(name);
     if (status != TUTTI_OK)
         return status;
 
@@ -138,7 +116,8 @@ static tutti_status check_span(const char *name, const span *given)
     return status;
 }
 
-static tutti_status apply(tutti_status (*change)(const span *wanted), const span *wanted)
+static tutti_status apply(tutti_status (*change)(const tutti_interval *wanted),
+                          const tutti_interval *wanted)
 {
     pthread_mutex_lock(&lock);
     const tutti_status status = change(wanted);
@@ -149,8 +128,8 @@ static tutti_status apply(tutti_status (*change)(const span *wanted), const span
 HcclResult HcclCommSetMemoryRange(HcclComm comm, void *baseVirPtr, size_t size, size_t alignment,
                                   uint64_t flags)
 {
-    const span wanted = {baseVirPtr, size, comm};
-    const tutti_status status = check_span("baseVirPtr", &wanted);
+    const tutti_interval wanted = {baseVirPtr, size, comm};
+    const tutti_status status = check_interval("baseVirPtr", &wanted);
 
     if (status == TUTTI_OK && (alignment || flags))
         return tutti_fail(HCCL_E_PARA, "%s is reserved; pass 0", flags ? "flags" : "alignment");
@@ -159,8 +138,8 @@ HcclResult HcclCommSetMemoryRange(HcclComm comm, void *baseVirPtr, size_t size, 
 
 HcclResult HcclCommUnsetMemoryRange(HcclComm comm, void *baseVirPtr)
 {
-    const span wanted = {baseVirPtr, 1, comm};
-    const tutti_status status = check_span("baseVirPtr", &wanted);
+    const tutti_interval wanted = {baseVirPtr, 1, comm};
+    const tutti_status status = check_interval("baseVirPtr", &wanted);
 
     return status == TUTTI_OK ? apply(unset, &wanted) : status;
 }
@@ -168,8 +147,9 @@ HcclResult HcclCommUnsetMemoryRange(HcclComm comm, void *baseVirPtr)
 HcclResult HcclCommActivateCommMemory(HcclComm comm, void *virPtr, size_t size, size_t offset,
                                       aclrtDrvMemHandle handle, uint64_t flags)
 {
-    const span wanted = {virPtr, size, comm};
-    const tutti_status status = handle ? check_span("virPtr", &wanted) : tutti_fail_null("handle");
+    const tutti_interval wanted = {virPtr, size, comm};
+    const tutti_status status =
+        handle ? check_interval("virPtr", &wanted) : tutti_fail_null("handle");
     if (status != TUTTI_OK)
         return status;
 
@@ -185,8 +165,8 @@ HcclResult HcclCommActivateCommMemory(HcclComm comm, void *virPtr, size_t size, 
 
 HcclResult HcclCommDeactivateCommMemory(HcclComm comm, void *virPtr)
 {
-    const span wanted = {virPtr, 1, comm};
-    const tutti_status status = check_span("virPtr", &wanted);
+    const tutti_interval wanted = {virPtr, 1, comm};
+    const tutti_status status = check_interval("virPtr", &wanted);
 
     return status == TUTTI_OK ? apply(deactivate, &wanted) : status;
 }

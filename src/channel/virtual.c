@@ -1,6 +1,6 @@
 #include "channel/virtual.h"
 
-#include "base/array.h"
+#include "base/interval.h"
 #include "base/pool.h"
 #include "channel/arena.h"
 
@@ -15,17 +15,9 @@ typedef struct physical {
     size_t holders, mappings;
 } physical;
 
-typedef struct span {
-    char *start;
-    size_t bytes;
-    physical *memory; /* of a mapping */
-} span;
-
-typedef TUTTI_ARRAY(span) spans;
-
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* for all below, and the physicals */
 static tutti_pool physicals = TUTTI_POOL(physical, "blocks of physical memory", NULL);
-static spans reservations, mappings;
+static tutti_intervals reservations, mappings;
 static atomic_bool was_ever_reserved; /* most programs never need the lock */
 
 /* A forked child has an arena of its own. What it inherited stays mapped, but is not its to free.
@@ -57,25 +49,9 @@ static tutti_status unlock(tutti_status status)
     return status;
 }
 
-static span *find_overlap(const spans *list, const void *start, size_t bytes)
+static physical *memory_of(const tutti_interval *mapping)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        const uintptr_t own = (uintptr_t)list->at[i].start;
-        if ((uintptr_t)start - own < list->at[i].bytes || own - (uintptr_t)start < bytes)
-            return &list->at[i];
-    }
-    return NULL;
-}
-
-static span *find_start(const spans *list, const void *start)
-{
-    span *found = find_overlap(list, start, 1);
-    return found && found->start == start ? found : NULL;
-}
-
-static void remove_span(spans *list, span *gone)
-{
-    *gone = list->at[--list->count];
+    return mapping->data;
 }
 
 size_t tutti_round_up_to_granules(size_t bytes)
@@ -126,7 +102,7 @@ static tutti_status reserve_at(char *wanted, size_t bytes)
 
 tutti_status tutti_virtual_reserve(size_t bytes, void *wanted, void **start)
 {
-    span reserved = {wanted, tutti_round_up_to_granules(bytes), NULL};
+    tutti_interval reserved = {wanted, tutti_round_up_to_granules(bytes), NULL};
 
     lock();
     if (!tutti_array_reserve(&reservations, reservations.count + 1))
@@ -144,19 +120,19 @@ tutti_status tutti_virtual_reserve(size_t bytes, void *wanted, void **start)
 tutti_status tutti_virtual_release(void *start)
 {
     lock();
-    span *reserved = find_start(&reservations, start);
+    tutti_interval *reserved = tutti_intervals_find_start(&reservations, start);
     if (!reserved)
         return unlock(tutti_fail(HCCL_E_PARA,
                                  "%p is not the start of a reservation; release what "
                                  "aclrtReserveMemAddress gave, and only once",
                                  start));
-    const span *mapped = find_overlap(&mappings, start, reserved->bytes);
+    const tutti_interval *mapped = tutti_intervals_find_overlap(&mappings, start, reserved->bytes);
     if (mapped)
         return unlock(tutti_fail(HCCL_E_PARA, "memory is still mapped at %p; unmap it first",
                                  (void *)mapped->start));
 
     munmap(start, reserved->bytes);
-    remove_span(&reservations, reserved);
+    tutti_intervals_remove(&reservations, reserved);
     return unlock(TUTTI_OK);
 }
 
@@ -208,12 +184,12 @@ static void free_if_unused(physical *p)
 tutti_status tutti_physical_retain(const void *address, void **handle)
 {
     lock();
-    const span *mapped = find_overlap(&mappings, address, 1);
+    const tutti_interval *mapped = tutti_intervals_find_overlap(&mappings, address, 1);
     if (!mapped)
         return unlock(tutti_fail(HCCL_E_PARA,
                                  "%p is in no mapping; pass what aclrtMapMem was given", address));
-    mapped->memory->holders++;
-    *handle = tutti_pool_handle(&mapped->memory->pooled);
+    memory_of(mapped)->holders++;
+    *handle = tutti_pool_handle(&memory_of(mapped)->pooled);
     return unlock(TUTTI_OK);
 }
 
@@ -232,29 +208,29 @@ tutti_status tutti_physical_free(const void *handle)
 
 /* ---- Mappings ---- */
 
-static tutti_status check_mapping(const span *wanted)
+static tutti_status check_mapping(const tutti_interval *wanted)
 {
-    const span *reserved = find_overlap(&reservations, wanted->start, 1);
+    const tutti_interval *reserved = tutti_intervals_find_overlap(&reservations, wanted->start, 1);
 
-    if (wanted->bytes != wanted->memory->bytes)
+    if (wanted->bytes != memory_of(wanted)->bytes)
         return tutti_fail(HCCL_E_PARA,
                           "the size is %zu, but the physical memory has %zu bytes, in granules of "
                           "%d; map all of it",
-                          wanted->bytes, wanted->memory->bytes, TUTTI_GRANULE_BYTES);
+                          wanted->bytes, memory_of(wanted)->bytes, TUTTI_GRANULE_BYTES);
     if (!reserved || (uintptr_t)wanted->start % (uintptr_t)getpagesize() ||
         wanted->bytes > reserved->bytes - (size_t)(wanted->start - reserved->start))
         return tutti_fail(HCCL_E_PARA,
                           "%p does not start a page with %zu reserved bytes; reserve them with "
                           "aclrtReserveMemAddress",
                           (void *)wanted->start, wanted->bytes);
-    if (find_overlap(&mappings, wanted->start, wanted->bytes))
+    if (tutti_intervals_find_overlap(&mappings, wanted->start, wanted->bytes))
         return tutti_fail(HCCL_E_PARA,
                           "memory is mapped within the %zu bytes at %p already; unmap it first",
                           wanted->bytes, (void *)wanted->start);
     return TUTTI_OK;
 }
 
-static tutti_status map(const span *wanted)
+static tutti_status map(const tutti_interval *wanted)
 {
     const tutti_arena *arena;
     const tutti_status status = tutti_arena_get(&arena);
@@ -264,19 +240,20 @@ static tutti_status map(const span *wanted)
     if (!tutti_array_reserve(&mappings, mappings.count + 1))
         return tutti_fail_memory("the record of a mapping");
     if (mmap(wanted->start, wanted->bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-             arena->fd, wanted->memory->block - arena->base) == MAP_FAILED)
+             arena->fd, memory_of(wanted)->block - arena->base) == MAP_FAILED)
         return tutti_fail_system("map physical memory");
     mappings.at[mappings.count++] = *wanted;
-    wanted->memory->mappings++;
+    memory_of(wanted)->mappings++;
     return TUTTI_OK;
 }
 
 tutti_status tutti_virtual_map(void *start, size_t bytes, const void *handle)
 {
-    span wanted = {start, bytes, NULL};
+    physical *memory = NULL;
 
     lock();
-    tutti_status status = find_physical(handle, &wanted.memory);
+    tutti_status status = find_physical(handle, &memory);
+    const tutti_interval wanted = {start, bytes, memory};
     if (status == TUTTI_OK)
         status = check_mapping(&wanted);
     return unlock(status == TUTTI_OK ? map(&wanted) : status);
@@ -285,7 +262,7 @@ tutti_status tutti_virtual_map(void *start, size_t bytes, const void *handle)
 tutti_status tutti_virtual_unmap(void *start)
 {
     lock();
-    span *mapped = find_start(&mappings, start);
+    tutti_interval *mapped = tutti_intervals_find_start(&mappings, start);
     if (!mapped)
         return unlock(
             tutti_fail(HCCL_E_PARA,
@@ -293,9 +270,9 @@ tutti_status tutti_virtual_unmap(void *start)
     if (map_nothing(start, mapped->bytes, MAP_FIXED) == MAP_FAILED)
         return unlock(tutti_fail_system("unmap physical memory"));
 
-    mapped->memory->mappings--;
-    free_if_unused(mapped->memory);
-    remove_span(&mappings, mapped);
+    memory_of(mapped)->mappings--;
+    free_if_unused(memory_of(mapped));
+    tutti_intervals_remove(&mappings, mapped);
     return unlock(TUTTI_OK);
 }
 
@@ -305,16 +282,17 @@ bool tutti_virtual_owner(const void *address, int *owner)
         return false;
 
     lock();
-    const span *mapped = find_overlap(&mappings, address, 1);
+    const tutti_interval *mapped = tutti_intervals_find_overlap(&mappings, address, 1);
     if (mapped)
-        *owner = mapped->memory->owner;
+        *owner = memory_of(mapped)->owner;
     (void)unlock(TUTTI_OK);
     return mapped != NULL;
 }
 
-static const span *find_around(const spans *list, const char *start, size_t bytes)
+static const tutti_interval *find_around(const tutti_intervals *list, const char *start,
+                                         size_t bytes)
 {
-    const span *found = find_overlap(list, start, 1);
+    const tutti_interval *found = tutti_intervals_find_overlap(list, start, 1);
     return found && bytes <= found->bytes - (size_t)(start - found->start) ? found : NULL;
 }
 
@@ -329,8 +307,8 @@ bool tutti_virtual_is_reserved(const void *start, size_t bytes)
 bool tutti_virtual_shows(const void *start, size_t bytes, const void *handle)
 {
     lock();
-    const span *mapped = find_around(&mappings, start, bytes);
-    const bool shows = mapped && tutti_pool_handle(&mapped->memory->pooled) == handle;
+    const tutti_interval *mapped = find_around(&mappings, start, bytes);
+    const bool shows = mapped && tutti_pool_handle(&memory_of(mapped)->pooled) == handle;
     (void)unlock(TUTTI_OK);
     return shows;
 }
@@ -341,14 +319,14 @@ const void *tutti_virtual_home(const void *start, size_t bytes)
         return start;
 
     lock();
-    const span *mapped = find_around(&mappings, start, bytes);
+    const tutti_interval *mapped = find_around(&mappings, start, bytes);
     const void *home =
-        mapped ? mapped->memory->block + ((const char *)start - mapped->start) : start;
+        mapped ? memory_of(mapped)->block + ((const char *)start - mapped->start) : start;
     (void)unlock(TUTTI_OK);
     return home;
 }
 
-static size_t bytes_in_common(const spans *list, uintptr_t start, uintptr_t end)
+static size_t bytes_in_common(const tutti_intervals *list, uintptr_t start, uintptr_t end)
 {
     size_t bytes = 0;
 
