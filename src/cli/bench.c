@@ -77,17 +77,12 @@ static bench_timing measure(const bench *b, bench_row *row, bool in_place)
                           (size_t)cli_combine(&b->member, (double)wrong, HCCL_REDUCE_SUM)};
 }
 
-static size_t next_size(const bench_options *options, size_t bytes)
-{
-    return options->step_bytes ? bytes + options->step_bytes : bytes * options->step_factor;
-}
-
 static void sweep_sizes(bench *b, cli_shape shape)
 {
     const bench_options *options = b->options;
 
-    for (shape.bytes = options->min_bytes; shape.bytes <= options->max_bytes;
-         shape.bytes = next_size(options, shape.bytes)) {
+    for (shape.bytes = options->sizes.min_bytes; shape.bytes <= options->sizes.max_bytes;
+         shape.bytes = cli_sizes_next(&options->sizes, shape.bytes)) {
         bench_row row = {.shape = shape};
         if (shape.op->placement != CLI_ONLY_IN_PLACE)
             row.out_of_place = measure(b, &row, false);

@@ -6,10 +6,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
-
-#define DEFAULT_MIN_BYTES ((size_t)8)
-#define DEFAULT_MAX_BYTES ((size_t)32 << 20)
 
 enum { NAMES_PER_LINE = 8 };
 
@@ -86,18 +82,6 @@ static void apply(bench_options *options, int option, const char *value)
     case 'n':
         options->ranks = cli_parse_int("-n", value, 1, CLI_MAX_RANKS);
         break;
-    case 'b':
-        options->min_bytes = cli_parse_size("-b", value);
-        break;
-    case 'e':
-        options->max_bytes = cli_parse_size("-e", value);
-        break;
-    case 'f':
-        options->step_factor = cli_parse_int("-f", value, 2, 1 << 20);
-        break;
-    case 'i':
-        options->step_bytes = cli_parse_size("-i", value);
-        break;
     case 'd':
         options->type = is_all(value) ? BENCH_ALL : CLI_PARSE_NAME("-d", value, cli_types);
         break;
@@ -133,18 +117,6 @@ static void apply(bench_options *options, int option, const char *value)
     }
 }
 
-/* An end of the range that was not given yields to the one that was. */
-static void settle_sizes(bench_options *options)
-{
-    if (!options->max_bytes)
-        options->max_bytes = MAX(options->min_bytes, DEFAULT_MAX_BYTES);
-    if (!options->min_bytes)
-        options->min_bytes = MIN(options->max_bytes, DEFAULT_MIN_BYTES);
-    if (options->min_bytes > options->max_bytes)
-        errx(CLI_EXIT_USAGE, "-b is %s, but must not exceed -e, which is %s",
-             cli_format_size(options->min_bytes).text, cli_format_size(options->max_bytes).text);
-}
-
 /* Leaves one value for each choice that the operator does not have. */
 static void settle_choices(bench_options *options)
 {
@@ -154,21 +126,22 @@ static void settle_choices(bench_options *options)
         options->root = 0;
     if (cli_is_barrier(options->op)) {
         options->type = 0;
-        options->max_bytes = options->min_bytes;
+        options->sizes.max_bytes = options->sizes.min_bytes;
     }
 }
 
 bench_options bench_parse_options(int argc, char **argv)
 {
     static const char letters[] = ":n:b:e:f:i:d:o:r:w:h";
-    bench_options options = {.step_factor = 2, .warmups = 5, .iterations = 20};
+    bench_options options = {.warmups = 5, .iterations = 20};
 
     for (int option; (option = cli_next_option(argc, argv, letters, long_options)) != -1;)
-        apply(&options, option, optarg);
+        if (!cli_sizes_take(&options.sizes, option, optarg))
+            apply(&options, option, optarg);
     if (optind != argc - 1)
         errx(CLI_EXIT_USAGE, "name one operator; write, for example, tutti bench allreduce -n 4");
     options.op = &cli_operators[CLI_PARSE_NAME("the operator", argv[optind], cli_operators)];
-    settle_sizes(&options);
+    cli_sizes_settle(&options.sizes);
     settle_choices(&options);
     return options;
 }

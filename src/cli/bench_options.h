@@ -3,6 +3,7 @@
 #define TUTTI_CLI_BENCH_OPTIONS_H
 
 #include "cli/launch.h"
+#include "cli/sizes.h"
 #include "cli/workload.h"
 
 enum { BENCH_ALL = -1 };
@@ -11,9 +12,7 @@ typedef struct bench_options {
     const cli_operator *op;
     int ranks; /* 0 if not given */
     cli_bind bind;
-    size_t min_bytes, max_bytes;
-    size_t step_bytes; /* if 0, sizes grow by the factor */
-    int step_factor;
+    cli_sizes sizes;
     int type, reduction; /* indices into cli_types and cli_reduction_names, or BENCH_ALL */
     int root;            /* a rank, or BENCH_ALL */
     int warmups, iterations;

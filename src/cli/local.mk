@@ -42,6 +42,7 @@ bin_tutti_SOURCES = \
 	%D%/listing.c %D%/listing.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/ranking.c %D%/ranking.h \
+	%D%/sizes.c %D%/sizes.h \
 	%D%/walk.c %D%/walk.h \
 	%D%/sim.c \
 	%D%/sim_options.c %D%/sim_options.h \

@@ -23,7 +23,7 @@ static tutti_sim_call call_for(cli_study *study, const sim_options *options, siz
 
     if (tutti_select(&study->selector, question, &choice) != TUTTI_OK)
         cli_fail(EXIT_FAILURE, NULL);
-    if (bytes == options->min_bytes)
+    if (bytes == options->sizes.min_bytes)
         cli_study_note_fallback(study, question);
     return (tutti_sim_call){
         .executor = choice.executor,
@@ -76,8 +76,8 @@ int tutti_cli_sim(int argc, char **argv)
     cli_study_open(&study);
     if (options.trace && !cli_can_replace(options.trace))
         exit(EXIT_FAILURE);
-    for (size_t bytes = options.min_bytes; bytes <= options.max_bytes;
-         bytes = sim_next_size(&options, bytes)) {
+    for (size_t bytes = options.sizes.min_bytes; bytes <= options.sizes.max_bytes;
+         bytes = cli_sizes_next(&options.sizes, bytes)) {
         const tutti_sim_call call = call_for(&study, &options, bytes);
         if (call.count != latest_count) /* as small sizes come to one element for each rank */
             simulate(call, &report);

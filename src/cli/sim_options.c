@@ -1,6 +1,5 @@
 #include "cli/sim_options.h"
 
-#include "base/array.h"
 #include "cli/args.h"
 #include "cli/hosts.h"
 #include "cli/workload.h"
@@ -8,9 +7,6 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define DEFAULT_MIN_BYTES ((size_t)8)
-#define DEFAULT_MAX_BYTES ((size_t)32 << 20)
 
 enum { MOST_SIZES = 4096 };
 
@@ -64,19 +60,7 @@ static void apply(sim_options *options, int option, const char *value)
         options->study.table = value;
         break;
     case 's':
-        options->min_bytes = options->max_bytes = cli_parse_size("--size", value);
-        break;
-    case 'b':
-        options->min_bytes = cli_parse_size("-b", value);
-        break;
-    case 'e':
-        options->max_bytes = cli_parse_size("-e", value);
-        break;
-    case 'f':
-        options->step_factor = cli_parse_int("-f", value, 2, 1 << 20);
-        break;
-    case 'i':
-        options->step_bytes = cli_parse_size("-i", value);
+        options->sizes.min_bytes = options->sizes.max_bytes = cli_parse_size("--size", value);
         break;
     case 'd':
         options->type = &cli_types[CLI_PARSE_NAME("-d", value, cli_types)];
@@ -105,35 +89,31 @@ static void apply(sim_options *options, int option, const char *value)
     }
 }
 
-/* An end of the range that was not given yields to the one that was. */
 static void settle_sizes(sim_options *options)
 {
-    if (!options->max_bytes)
-        options->max_bytes = TUTTI_MAX(options->min_bytes, DEFAULT_MAX_BYTES);
-    if (!options->min_bytes)
-        options->min_bytes = TUTTI_MIN(options->max_bytes, DEFAULT_MIN_BYTES);
-    if (options->min_bytes > options->max_bytes)
-        errx(CLI_EXIT_USAGE, "-b is %s, but must not exceed -e, which is %s",
-             cli_format_size(options->min_bytes).text, cli_format_size(options->max_bytes).text);
+    cli_sizes *sizes = &options->sizes;
+
+    cli_sizes_settle(sizes);
     if (options->op == TUTTI_BARRIER) { /* which reduces one element of 32 bits */
         options->type = &cli_types[CLI_PARSE_NAME("", "int32", cli_types)];
-        options->min_bytes = options->max_bytes = options->type->bytes;
+        sizes->min_bytes = sizes->max_bytes = options->type->bytes;
     }
-    if (options->step_bytes &&
-        (options->max_bytes - options->min_bytes) / options->step_bytes >= MOST_SIZES)
+    if (sizes->step_bytes &&
+        (sizes->max_bytes - sizes->min_bytes) / sizes->step_bytes >= MOST_SIZES)
         errx(CLI_EXIT_USAGE, "-i is %s, which makes over %d sizes; give a larger step",
-             cli_format_size(options->step_bytes).text, MOST_SIZES);
-    if (options->trace && sim_next_size(options, options->min_bytes) <= options->max_bytes)
+             cli_format_size(sizes->step_bytes).text, MOST_SIZES);
+    if (options->trace && cli_sizes_next(sizes, sizes->min_bytes) <= sizes->max_bytes)
         errx(CLI_EXIT_USAGE, "--trace shows one call; give its size, as in --size 1M");
 }
 
 sim_options sim_parse_options(int argc, char **argv)
 {
     static const char letters[] = ":n:s:b:e:f:i:d:r:h";
-    sim_options options = {.step_factor = 2, .type = cli_types, .root = "0"};
+    sim_options options = {.type = cli_types, .root = "0"};
 
     for (int option; (option = cli_next_option(argc, argv, letters, long_options)) != -1;)
-        if (!cli_cluster_take(&options.study.cluster, option, optarg))
+        if (!cli_cluster_take(&options.study.cluster, option, optarg) &&
+            !cli_sizes_take(&options.sizes, option, optarg))
             apply(&options, option, optarg);
     if (optind != argc - 1)
         errx(CLI_EXIT_USAGE,
