@@ -13,15 +13,18 @@ lib_libcore_la_SOURCES += \
 # Users' kernels: recording, registering and launching them.
 lib_libcore_la_SOURCES += \
 	%D%/cells.c %D%/cells.h \
+	%D%/descriptor.c %D%/descriptor.h \
 	%D%/guard.c %D%/guard.h \
 	%D%/handles.c %D%/handles.h \
 	%D%/instance.c %D%/rounds.c %D%/instance.h %D%/instance_state.h \
 	%D%/kernel.c %D%/launch.c %D%/kernel.h \
 	%D%/recorder.c %D%/nesting.c %D%/operands.c %D%/recorder.h \
+	src/api/ccu_check.h \
 	src/api/ccu_flow.c \
-	src/api/ccu_host.c \
+	src/api/ccu_kernels.c \
 	src/api/ccu_loops.c \
 	src/api/ccu_registers.c \
+	src/api/ccu_resources.c \
 	src/api/ccu_transfers.c \
 	src/api/hccl_ccu.c
 
