@@ -1,4 +1,9 @@
-/* The collectives whose blocks are all of one size. */
+/* The collectives whose blocks are all of one size.
+ *
+ * From here a call becomes a job (comm/call.c), unless it repeats the last one, and then a task
+ * (engine/collective.c). engine/run.c takes that through its plan, in one sprint or in rounds, and
+ * channel/channel.c turns its bytes into the packets of a transport (plugins/).
+ */
 #include "api/hccl_collective.h"
 
 #include "api/hccl_capture.h"
@@ -31,7 +36,7 @@ static tutti_status check_buffers(const tutti_call *call)
     return status;
 }
 
-TUTTI_SLOW_PATH static tutti_status queue(tutti_target target, tutti_collective *task)
+TUTTI_SLOW_PATH static tutti_status submit(tutti_target target, tutti_collective *task)
 {
     target.on_aicpu = task->job.executor->engine == TUTTI_MODE_AI_CPU;
     tutti_collective_detach(task);
@@ -47,7 +52,7 @@ TUTTI_FAST_PATH static tutti_status launch_job(const tutti_target *target, const
     if (job->executor->engine != TUTTI_MODE_AI_CPU && tutti_target_is_idle(target) &&
         tutti_collective_try(&task))
         return TUTTI_OK;
-    return queue(*target, &task);
+    return submit(*target, &task);
 }
 
 TUTTI_SLOW_PATH tutti_status tutti_launch_call(const tutti_target *target, const tutti_call *call)
@@ -93,7 +98,7 @@ TUTTI_SLOW_PATH static HcclResult pass_empty_call(HcclComm comm, aclrtStream str
     return status;
 }
 
-TUTTI_SLOW_PATH static tutti_status measure(const tutti_comm *comm, tutti_call *call)
+TUTTI_SLOW_PATH static tutti_status check_and_measure(const tutti_comm *comm, tutti_call *call)
 {
     const tutti_traits *traits = &tutti_operators[call->op];
     const bool is_root = (uint32_t)comm->rank == call->root;
@@ -131,7 +136,7 @@ TUTTI_FAST_PATH static HcclResult collective(tutti_call *call, HcclComm comm, ac
     if (!target.comm->is_scrutinized && !tutti_stream_is_capturing(target.stream) &&
         tutti_memo_fits(memo, call, target.comm->is_strict))
         return tutti_target_close(&target, launch_job(&target, &memo->job));
-    status = measure(target.comm, call);
+    status = check_and_measure(target.comm, call);
     if (status == TUTTI_OK)
         status = tutti_launch_call(&target, call);
     return tutti_target_close(&target, status);

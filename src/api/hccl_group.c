@@ -15,7 +15,7 @@
 /* All that goes to one stream. That is kept by handle, as it may be destroyed before the end. */
 typedef struct batch {
     void *stream;
-    bool blocks;
+    bool is_blocking;
     bool on_aicpu; /* as one of its tasks wants */
     tutti_bundle bundle;
 } batch;
@@ -51,7 +51,8 @@ bool tutti_group_is_open(void)
 
 static batch *batch_for(const tutti_target *target)
 {
-    const batch fresh = {.stream = tutti_stream_handle(target->stream), .blocks = target->blocks};
+    const batch fresh = {.stream = tutti_stream_handle(target->stream),
+                         .is_blocking = target->is_blocking};
 
     for (size_t i = 0; i < pending.batches.count; i++)
         if (pending.batches.at[i].stream == fresh.stream)
@@ -180,7 +181,7 @@ static tutti_status await(const batch *b)
 {
     tutti_stream *stream = tutti_stream_find(b->stream);
 
-    if (!b->blocks || !stream)
+    if (!b->is_blocking || !stream)
         return TUTTI_OK;
     tutti_stream_wait(stream, TUTTI_FOREVER);
     return tutti_stream_take_failure(stream);

@@ -81,7 +81,7 @@ TUTTI_SLOW_PATH static tutti_status check_none_is_ahead(const tutti_comm *comm)
 
 tutti_status tutti_target_open(tutti_target *target, HcclComm comm, aclrtStream stream)
 {
-    target->blocks = !stream;
+    target->is_blocking = !stream;
     target->on_aicpu = false;
     tutti_status status = find_stream(stream, &target->stream);
     if (status == TUTTI_OK)
@@ -118,7 +118,7 @@ tutti_status tutti_target_submit(const tutti_target *target, const tutti_task_ki
 tutti_status tutti_target_close(const tutti_target *target, tutti_status status)
 {
     tutti_comm_unlock(target->comm);
-    if (status != TUTTI_OK || !target->blocks || tutti_group_is_open())
+    if (status != TUTTI_OK || !target->is_blocking || tutti_group_is_open())
         return status;
     tutti_stream_wait(target->stream, TUTTI_FOREVER);
     return tutti_stream_take_failure(target->stream);

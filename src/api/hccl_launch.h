@@ -7,8 +7,8 @@
 typedef struct tutti_target {
     tutti_comm *comm;
     tutti_stream *stream;
-    bool blocks;   /* the caller gave no stream */
-    bool on_aicpu; /* set this to have the AICPU thread run the task */
+    bool is_blocking; /* the caller gave no stream */
+    bool on_aicpu;    /* set this to have the AICPU thread run the task */
 } tutti_target;
 
 /* Finds the stream, and locks a communicator that has not stopped. */

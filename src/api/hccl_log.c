@@ -4,7 +4,7 @@
 
 static void *stream_as_given(const tutti_target *target)
 {
-    return target->blocks ? NULL : tutti_stream_handle(target->stream);
+    return target->is_blocking ? NULL : tutti_stream_handle(target->stream);
 }
 
 void tutti_log_collective(const tutti_target *target, const tutti_job *job)

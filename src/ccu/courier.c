@@ -20,11 +20,11 @@ static bool set_out(errand *e, tutti_ccu_courier *courier, const tutti_ccu_parce
     tutti_run *run = courier->run;
 
     *e = (errand){run,    courier->tallies, &courier->work,
-                  parcel, parcel->message,  parcel->bytes >> run->shifts[0]};
+                  parcel, parcel->message,  parcel->bytes >> run->shifts[TUTTI_NARROW]};
     if (run->channel->status != TUTTI_OK)
         return false;
     if (run->traits->pairwise) {
-        run->job->signature.count = parcel->signed_bytes >> run->shifts[0];
+        run->job->signature.count = parcel->signed_bytes >> run->shifts[TUTTI_NARROW];
         run->tag = tutti_tag_of(&run->job->signature);
     }
     return true;
@@ -42,14 +42,14 @@ static unsigned own_shift(const errand *e)
 
 static uint64_t round_from(const errand *e, uint64_t done)
 {
-    return TUTTI_MIN(e->length - done, (uint64_t)MOST_BYTES >> e->run->shifts[0]);
+    return TUTTI_MIN(e->length - done, (uint64_t)MOST_BYTES >> e->run->shifts[TUTTI_NARROW]);
 }
 
 /* ---- Sending ---- */
 
 static tutti_view empty_view(const errand *e)
 {
-    return (tutti_view){.wide = own_shift(e) != e->run->shifts[0]};
+    return (tutti_view){.wide = own_shift(e) != e->run->shifts[TUTTI_NARROW]};
 }
 
 /* A result that bypasses the cache is not lent, as the peer would have to fetch it from memory. */
@@ -189,7 +189,7 @@ static bool is_peer(const errand *e, uint32_t i)
 /* A network can put what it receives where it belongs. Returns as tutti_channel_read does. */
 static tutti_status read_in_place(const errand *e, uint64_t done, uint64_t *elements)
 {
-    const unsigned shift = e->run->shifts[0];
+    const unsigned shift = e->run->shifts[TUTTI_NARROW];
     size_t bytes = 0;
 
     if (!e->length || e->message->count > 1 || own_shift(e) != shift)

@@ -30,14 +30,14 @@ void tutti_channel_init(tutti_channel *channel, const tutti_lane_spec *spec,
 
 void tutti_channel_leave(tutti_channel *channel)
 {
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < TUTTI_WAYS; i++)
         if (channel->ways[i].transport)
             channel->ways[i].transport->leave(&channel->spec, channel->ways[i].endpoint);
 }
 
 void tutti_channel_close(tutti_channel *channel)
 {
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < TUTTI_WAYS; i++)
         if (channel->ways[i].endpoint)
             channel->ways[i].transport->close(channel->ways[i].endpoint);
     free(channel->ports);
@@ -301,7 +301,7 @@ bool tutti_channel_settle(tutti_channel *channel)
 void tutti_channel_flush(tutti_channel *channel)
 {
     post_what_waits(channel);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < TUTTI_WAYS; i++)
         if (channel->ways[i].endpoint)
             channel->ways[i].transport->flush(channel->ways[i].endpoint);
 }

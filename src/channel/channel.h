@@ -28,6 +28,7 @@ typedef struct tutti_route {
     tutti_address address;
 } tutti_route;
 
+/* A channel's state for one peer. */
 typedef struct tutti_port {
     const tutti_transport *transport;
     tutti_link *link;
@@ -38,13 +39,15 @@ typedef struct tutti_port {
     tutti_tag tag;
 } tutti_port;
 
+enum { TUTTI_LOCAL_WAY, TUTTI_NETWORK_WAY, TUTTI_WAYS };
+
 typedef struct tutti_channel {
     tutti_lane_spec spec;
     const tutti_route *routes; /* by rank; not the channel's */
     struct {
         const tutti_transport *transport;
         tutti_endpoint *endpoint; /* opened with the first link */
-    } ways[2];                    /* within the host, and the network */
+    } ways[TUTTI_WAYS];           /* by their transport's is_network */
     int debtors;                  /* ports with loans */
     tutti_port *ports;            /* by rank */
     tutti_link **links;           /* room for a list of them */
@@ -77,7 +80,7 @@ void tutti_channel_close(tutti_channel *channel); /* after leaving */
 /* Whether all peers are reached without a network. */
 static inline bool tutti_channel_is_local(const tutti_channel *channel)
 {
-    return !channel->ways[true].transport;
+    return !channel->ways[TUTTI_NETWORK_WAY].transport;
 }
 
 /* Must have succeeded before anything else is done with that peer. */

@@ -68,6 +68,19 @@ static uint64_t count_to_sign(const tutti_comm *comm, const tutti_call *call)
     return hash;
 }
 
+static tutti_signature signature_of(const tutti_comm *comm, const tutti_call *call,
+                                    const tutti_executor *executor)
+{
+    return (tutti_signature){
+        .count = count_to_sign(comm, call),
+        .executor = executor->id,
+        .root = call->root,
+        .op = (uint8_t)call->op,
+        .type = (uint8_t)call->type,
+        .reduction = (uint8_t)call->reduction,
+    };
+}
+
 static tutti_question question_of(const tutti_comm *comm, const tutti_call *call, bool is_strict)
 {
     const tutti_traits *traits = &tutti_operators[call->op];
@@ -134,12 +147,7 @@ tutti_status tutti_call_prepare(tutti_comm *comm, const tutti_call *call)
         .executor = choice.executor,
         .plan = plan,
         .driver = driver,
-        .signature = {.count = count_to_sign(comm, call),
-                      .executor = choice.executor->id,
-                      .root = call->root,
-                      .op = (uint8_t)call->op,
-                      .type = (uint8_t)call->type,
-                      .reduction = (uint8_t)call->reduction},
+        .signature = signature_of(comm, call, choice.executor),
         .input = call->input,
         .output = call->output,
         .blocks = call->blocks,

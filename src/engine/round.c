@@ -5,13 +5,13 @@ enum { MOST_COPIES = 4 };
 typedef struct round {
     tutti_run *run;
     const tutti_task *task;
-    uint64_t start, length; /* the task's elements, within the tile */
-    uint64_t done, count;   /* before this round, and in it */
-    size_t sinks, senders;
+    uint64_t start, length;   /* the task's elements, within the tile */
+    uint64_t done, count;     /* before this round, and in it */
+    size_t sinks, senders;    /* how many the run's arrays of these names hold */
     bool leaves_rider_behind; /* which will read the output again */
     bool may_hold_back;       /* its one packet, for the bytes of the next task */
     size_t copies;
-    int copiers[MOST_COPIES];
+    int copiers[MOST_COPIES]; /* the riders whose sinks are local */
 } round;
 
 static const tutti_operand *sources_of(const tutti_run *run, const tutti_task *task)
@@ -34,7 +34,7 @@ static bool may_start(const tutti_run *run, const tutti_task *task)
     return has_ended(run, task->sink.after);
 }
 
-static void measure(round *r)
+static void find_elements(round *r)
 {
     const tutti_run *run = r->run;
     const uint64_t block =
@@ -62,7 +62,7 @@ static char *address_of(const round *r, const tutti_operand *operand)
         offset = run->job->blocks[first + operand->index].offset;
     }
     char *buffer = is_output ? run->job->output : (char *)run->job->input;
-    return buffer + ((offset + run->pass_start + element) << run->shifts[0]);
+    return buffer + ((offset + run->pass_start + element) << run->shifts[TUTTI_NARROW]);
 }
 
 static void fit_into(round *r, const tutti_view *view)
@@ -93,7 +93,7 @@ static bool gather_sources(round *r)
 
 static size_t bytes_left(const round *r)
 {
-    return (r->length - r->done) << r->run->shifts[0];
+    return (r->length - r->done) << r->run->shifts[TUTTI_NARROW];
 }
 
 /* Output that bypasses the cache is not lent, as the peer would have to fetch it from memory. */
@@ -112,7 +112,7 @@ static bool would_lend(const round *r, const tutti_task *send)
 }
 
 /* What this call will overwrite must be repaid first. Other loans can wait until its end. */
-static bool settle(const round *r, int number)
+static bool end_loan(const round *r, int number)
 {
     if (sources_of(r->run, r->task)->overwritten &&
         !tutti_channel_is_repaid(r->run->channel, r->task->sink.index))
@@ -129,7 +129,7 @@ static bool lend(const round *r, int number)
     if (!tutti_channel_lend(run->channel, r->task->sink.index, &run->tag, data, bytes_left(r)))
         return false;
     run->done.at[number] = r->length;
-    settle(r, number);
+    end_loan(r, number);
     return true;
 }
 
@@ -141,12 +141,12 @@ static tutti_status receive_in_place(const round *r, int number)
     size_t bytes;
 
     if (r->task->source_count > 1 || source->space != TUTTI_PEER ||
-        run->shifts[sink->wide] != run->shifts[0])
+        run->shifts[sink->wide] != run->shifts[TUTTI_NARROW])
         return HCCL_E_NOT_FOUND;
     const tutti_status status = tutti_channel_read(run->channel, source->index, &run->tag,
                                                    address_of(r, sink), bytes_left(r), &bytes);
     if (status == TUTTI_OK) {
-        const uint64_t done = r->done + (bytes >> run->shifts[0]);
+        const uint64_t done = r->done + (bytes >> run->shifts[TUTTI_NARROW]);
         run->done.at[number] = done == r->length ? TUTTI_ENDED : done;
         run->budget -= TUTTI_MIN(run->budget, bytes);
     }
@@ -265,7 +265,7 @@ static bool is_plain_copy(const round *r)
 
     if (r->task->source_count > 1)
         return false;
-    for (size_t i = 0; run->shifts[0] != run->shifts[1] && i < r->sinks; i++)
+    for (size_t i = 0; run->shifts[TUTTI_NARROW] != run->shifts[TUTTI_WIDE] && i < r->sinks; i++)
         if (run->sinks.at[i].wide != run->sources.at[0].wide)
             return false;
     return true;
@@ -339,7 +339,7 @@ bool tutti_run_round(tutti_run *run, int number)
     }
     if (!may_start(run, r.task))
         return false;
-    measure(&r);
+    find_elements(&r);
     if (run->traits->pairwise) {
         run->job->signature.count = r.length;
         run->tag = tutti_tag_of(&run->job->signature);
@@ -347,14 +347,14 @@ bool tutti_run_round(tutti_run *run, int number)
     if (r.length == 0)
         return pass_nothing(&r, number);
     if (r.done == r.length)
-        return settle(&r, number);
+        return end_loan(&r, number);
     if (r.task->sink.space == TUTTI_PEER && would_lend(&r, r.task))
         return lend(&r, number);
     const tutti_status in_place = receive_in_place(&r, number);
     if (in_place != HCCL_E_NOT_FOUND)
         return in_place == TUTTI_OK;
 
-    r.count = TUTTI_MIN(r.length - r.done, run->round_bytes >> run->shifts[0]);
+    r.count = TUTTI_MIN(r.length - r.done, run->round_bytes >> run->shifts[TUTTI_NARROW]);
     if (!gather_sources(&r) || !gather_sinks(&r, number))
         return false;
     compute(&r);

@@ -12,7 +12,7 @@ enum { LOOKS = 48 }; /* they take about a microsecond */
 
 TUTTI_SLOW_PATH static bool make_scratch(tutti_run *run)
 {
-    const size_t tile = TUTTI_MIN(run->job->tile, run->job->count) << run->shifts[1];
+    const size_t tile = TUTTI_MIN(run->job->tile, run->job->count) << run->shifts[TUTTI_WIDE];
 
     run->slot_bytes = (tile + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     const size_t bytes = run->slot_bytes * (size_t)run->plan->scratch_slots;
@@ -24,7 +24,7 @@ TUTTI_SLOW_PATH static bool make_scratch(tutti_run *run)
     return run->scratch != NULL;
 }
 
-TUTTI_SLOW_PATH static bool take_up(tutti_run *run, const tutti_plan *plan)
+TUTTI_SLOW_PATH static bool adopt_plan(tutti_run *run, const tutti_plan *plan)
 {
     if (!tutti_array_reserve(&run->done, plan->tasks.count) ||
         !tutti_array_reserve(&run->sources, plan->most_sources) ||
@@ -58,13 +58,13 @@ tutti_status tutti_run_start(tutti_run *run)
     run->traits = &tutti_operators[job->signature.op];
     run->copy = job->bypass_cache ? run->kernels->copy_uncached : run->kernels->copy;
     run->fold = run->kernels->fold[job->signature.type][job->signature.reduction];
-    run->shifts[0] = (unsigned)__builtin_ctz(job->type->bytes);
-    run->shifts[1] =
-        run->traits->reduces ? (unsigned)__builtin_ctz(job->type->wide_bytes) : run->shifts[0];
+    run->shifts[TUTTI_NARROW] = (unsigned)__builtin_ctz(job->type->bytes);
+    run->shifts[TUTTI_WIDE] = run->traits->reduces ? (unsigned)__builtin_ctz(job->type->wide_bytes)
+                                                   : run->shifts[TUTTI_NARROW];
     run->tag = tutti_tag_of(&job->signature);
     run->has_set_out = false;
     run->first = 0;
-    if ((run->plan != job->plan && !take_up(run, job->plan)) ||
+    if ((run->plan != job->plan && !adopt_plan(run, job->plan)) ||
         (job->plan->scratch_slots && !make_scratch(run)))
         return tutti_fail_memory("the temporaries of a call");
     return TUTTI_OK;
@@ -160,7 +160,7 @@ static uint64_t bytes_for_round(const tutti_run *run)
     if (!tutti_is_rooted(run->traits) || !tutti_channel_is_local(run->channel) || !tutti_may_spin())
         return MOST_BYTES;
     uint64_t bytes = LEAST_BYTES;
-    while (bytes < MOST_BYTES && bytes * PIECES < run->job->count << run->shifts[0])
+    while (bytes < MOST_BYTES && bytes * PIECES < run->job->count << run->shifts[TUTTI_NARROW])
         bytes *= 2;
     return bytes;
 }

@@ -13,6 +13,9 @@
 #include "plan/plan.h"
 #include "stream/stream.h"
 
+/* The width of an element: that of its type, or of a partial result. A flag `wide` is one too. */
+enum { TUTTI_NARROW, TUTTI_WIDE };
+
 /* In elements. */
 typedef struct tutti_block {
     uint64_t count, offset;
@@ -55,11 +58,12 @@ typedef struct tutti_run {
     size_t task_count;
     size_t connected; /* of its peers */
 
+    /* These follow from the job. */
     bool is_fused, is_direct;
     const tutti_traits *traits;
     tutti_copy_kernel *copy;
     tutti_fold_kernel *fold;
-    unsigned shifts[2]; /* from elements to bytes: narrow, wide */
+    unsigned shifts[2]; /* from elements to bytes, by width */
     tutti_tag tag;
     bool has_set_out; /* its links are connected, and its first pass has begun */
 
@@ -91,7 +95,8 @@ static inline char *tutti_scratch_at(const tutti_run *run, const tutti_operand *
 /* Data of two widths cannot share a packet, so only what really is wider is marked. */
 static inline tutti_view tutti_view_for(const tutti_run *run, const tutti_task *send)
 {
-    return (tutti_view){.wide = send->sink.wide && run->shifts[1] != run->shifts[0]};
+    return (tutti_view){.wide = send->sink.wide &&
+                                run->shifts[TUTTI_WIDE] != run->shifts[TUTTI_NARROW]};
 }
 
 tutti_status tutti_run_start(tutti_run *run);

@@ -12,7 +12,7 @@ enum { SMALL_BLOCK_BYTES = 2 << 10, FIRST_LEVEL_CACHE_BYTES = 32 << 10 };
 bool tutti_run_can_sprint(const tutti_run *run)
 {
     const tutti_job *job = run->job;
-    const uint64_t bytes = job->count << run->shifts[0];
+    const uint64_t bytes = job->count << run->shifts[TUTTI_NARROW];
 
     if (job->blocks || job->count > job->tile)
         return false;
@@ -28,7 +28,7 @@ static char *address_of(const tutti_run *run, const tutti_operand *operand, uint
     if (operand->space == TUTTI_SCRATCH)
         return tutti_scratch_at(run, operand, start);
     char *buffer = operand->space == TUTTI_OUTPUT ? job->output : (char *)job->input;
-    return buffer + (((uint64_t)operand->index * job->count + start) << run->shifts[0]);
+    return buffer + (((uint64_t)operand->index * job->count + start) << run->shifts[TUTTI_NARROW]);
 }
 
 static void copy(const tutti_run *run, void *to, const void *from, size_t bytes)
