@@ -1,3 +1,4 @@
+/* Reading packets from a link: into its buffer, or straight into the caller's. */
 #include "link.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Writing packets to a link: from its buffer, or a loan from where it lies. */
 #include "link.h"
 
 #include <errno.h>

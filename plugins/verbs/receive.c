@@ -1,3 +1,4 @@
+/* Receiving on a link: checking packets, showing them, and returning their slots. */
 #include "link.h"
 
 #include <string.h>

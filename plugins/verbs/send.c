@@ -1,3 +1,4 @@
+/* Sending on a link: packets from its slots, and loans of pinned memory. */
 #include "link.h"
 
 #include <stdatomic.h>

@@ -73,9 +73,6 @@ static const tutti_services services = {
 tutti_status tutti_transport_load(const char *file, const tutti_transport **transport)
 {
     const void *descriptor;
-
-    if (strncmp(tutti_file_name(file), TUTTI_TRANSPORT_PREFIX, strlen(TUTTI_TRANSPORT_PREFIX)) != 0)
-        return HCCL_E_AGAIN;
     const tutti_status status = tutti_module_load(file, "tutti_transport_plugin", &descriptor);
     if (status != TUTTI_OK)
         return status;

@@ -20,8 +20,7 @@ typedef struct tutti_offer {
     tutti_failure listening; /* if that is why it offers no network */
 } tutti_offer;
 
-/* HCCL_E_AGAIN if the file is not named like a transport. Any failure is quiet, and its message
- * completes "FILE is not used: ...". */
+/* A failure is quiet, and its message completes "FILE is not used: ...". */
 tutti_status tutti_transport_load(const char *file, const tutti_transport **transport);
 
 /* Starts those that the settings allow. It fails if there is none. */

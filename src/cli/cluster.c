@@ -136,7 +136,8 @@ static void measure_packets(tutti_machine *machine, const char *name)
         tutti_modules_list(settings.plugin_path, &files) != TUTTI_OK)
         cli_fail(EXIT_FAILURE, NULL);
     for (size_t i = 0; !transport && i < files.count; i++)
-        if (tutti_transport_load(files.at[i], &transport) != TUTTI_OK ||
+        if (!tutti_module_has_prefix(files.at[i], TUTTI_TRANSPORT_PREFIX) ||
+            tutti_transport_load(files.at[i], &transport) != TUTTI_OK ||
             strcmp(transport->name, name) != 0)
             transport = NULL;
     tutti_files_free(&files);

@@ -99,10 +99,11 @@ static void print_transports(const tutti_settings *settings)
     puts("Transports");
     for (size_t i = 0; i < files.count; i++) {
         const tutti_transport *transport;
-        const tutti_status status = tutti_transport_load(files.at[i], &transport);
-        if (status == TUTTI_OK)
+        if (!tutti_module_has_prefix(files.at[i], TUTTI_TRANSPORT_PREFIX))
+            continue;
+        if (tutti_transport_load(files.at[i], &transport) == TUTTI_OK)
             printf("  %s, in %s\n    %s\n", transport->name, files.at[i], transport->help);
-        else if (status != HCCL_E_AGAIN)
+        else
             printf("  %s is not used: %s\n", files.at[i], tutti_last_error());
     }
     tutti_files_free(&files);

@@ -64,11 +64,6 @@ int cli_launch_job(cli_job job)
     return status;
 }
 
-int cli_launch(int ranks, cli_bind bind, char **command)
-{
-    return cli_launch_job((cli_job){.ranks = ranks, .bind = bind, .command = command});
-}
-
 int cli_launch_self(int ranks, cli_bind bind, int count, char **arguments)
 {
     char program[PATH_MAX];
@@ -79,7 +74,7 @@ int cli_launch_self(int ranks, cli_bind bind, int count, char **arguments)
     command[0] = program;
     memcpy(command + 1, arguments, count * sizeof *command);
 
-    const int status = cli_launch(ranks, bind, command);
+    const int status = cli_launch_job((cli_job){.ranks = ranks, .bind = bind, .command = command});
     free(command);
     return status;
 }

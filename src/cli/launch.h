@@ -15,10 +15,8 @@ typedef enum cli_bind { CLI_BIND_CORES, CLI_BIND_NONE } cli_bind;
 extern const char *const cli_bind_names[];
 
 /* Returns 0, or the status of the first rank to fail (128 + N for signal N). A signal that asks
- * the caller to stop ends the job first, and then the caller. */
-int cli_launch(int ranks, cli_bind bind, char **command);
-
-/* The same for a job with more to it, of which `launcher` and the signals are filled in here. */
+ * the caller to stop ends the job first, and then the caller. The job's `launcher` and signals are
+ * filled in here. */
 struct cli_job;
 int cli_launch_job(struct cli_job job);
 

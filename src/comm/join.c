@@ -68,15 +68,14 @@ static void withdraw_networks(tutti_offer *offer)
 /* Whether other hosts take part is not known yet. So a rank that cannot listen goes on without, if
  * it has a local transport and no setting is at fault. With no venue, all ranks are in this
  * process. */
-static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *settings,
-                                     const tutti_venue *venue)
+static tutti_status start_listening(tutti_joining *j, const tutti_settings *settings,
+                                    const tutti_venue *venue, bool *is_everywhere)
 {
     tutti_card *card = &j->arrival.card;
     const bool has_local = count_networks(&j->offer) < j->offer.count;
     const bool may_need_network = !has_local || (venue && j->arrival.size > 1);
     tutti_secret secret = venue ? venue->secret : (tutti_secret){0};
     tutti_switchboard *board = NULL;
-    bool is_everywhere = false;
     tutti_status status = TUTTI_OK;
 
     if (!venue && getentropy(&secret, sizeof secret) != 0)
@@ -85,7 +84,7 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
     if (may_need_network)
         tutti_transports_probe(&j->spec.engine.lane, &j->offer);
     if (may_need_network && count_networks(&j->offer))
-        status = tutti_switchboard_open(settings, &secret, &board, &card->ip, &is_everywhere);
+        status = tutti_switchboard_open(settings, &secret, &board, &card->ip, is_everywhere);
     if (status == HCCL_E_PARA || (status != TUTTI_OK && !has_local))
         return status;
     tutti_failure_keep(&j->offer.listening, status);
@@ -96,6 +95,18 @@ static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *set
     card->wants_detours = settings->wants_detours;
     if (board && card->wants_detours && *settings->interface_names)
         tutti_switchboard_widen(board, settings, &card->ip, card->detours, TUTTI_MOST_DETOURS);
+    return TUTTI_OK;
+}
+
+static tutti_status find_whereabouts(tutti_joining *j, const tutti_settings *settings,
+                                     const tutti_venue *venue)
+{
+    tutti_card *card = &j->arrival.card;
+    bool is_everywhere = false;
+    const tutti_status status = start_listening(j, settings, venue, &is_everywhere);
+    if (status != TUTTI_OK)
+        return status;
+
     tutti_whereabouts_find(settings, venue && venue->is_placed ? &venue->place : NULL, &j->offer,
                            &card->where);
     card->where.device = j->spec.device;

@@ -129,7 +129,9 @@ static void end_stall(tutti_lane *lane, tutti_stall *stall)
     *stall = (tutti_stall){0};
 }
 
-/* A peer may send its last packet and leave between two looks, so it takes one more to be sure. */
+/* For a task that has stalled: records a long wait, and fails the link if the peer has left or the
+ * time is up. A peer may send its last packet and leave between two looks, so it takes one more to
+ * be sure. */
 TUTTI_SLOW_PATH static void endure(const tutti_engine *engine, tutti_lane *lane,
                                    const tutti_signature *signature, tutti_stall *stall)
 {

@@ -17,6 +17,7 @@ static tutti_signature signature_of(const tutti_transfer *task)
                              .type = (uint8_t)task->type};
 }
 
+/* A record also tells the peer and the direction, in two fields that a transfer leaves free. */
 static tutti_signature signature_to_record(const tutti_transfer *task)
 {
     tutti_signature signature = signature_of(task);

@@ -1,3 +1,4 @@
+/* The data types, and the names of the reductions. */
 #include "kernel/kernel.h"
 
 static const tutti_type types[] = {
