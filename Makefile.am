@@ -16,7 +16,7 @@ check_LTLIBRARIES =
 pkglib_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = src/libtutti.map README.md docs
+EXTRA_DIST = src/libtutti.map README.md CONTRIBUTING.md docs
 
 # All of the library's code. Unit tests link this, to reach what libtutti.so hides.
 lib_libcore_la_SOURCES =

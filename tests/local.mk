@@ -34,3 +34,4 @@ include $(top_srcdir)/tests/table/local.mk
 include $(top_srcdir)/tests/fuzz/local.mk
 include $(top_srcdir)/tests/verbs/local.mk
 include $(top_srcdir)/tests/models/local.mk
+include $(top_srcdir)/tests/docs/local.mk
