@@ -130,6 +130,61 @@ static void test_event_handle(aclrtEvent bad, aclError code, const char *why)
     REFUSED(aclrtDestroyEvent(bad), code);
 }
 
+static void do_nothing(void *unused)
+{
+    (void)unused;
+}
+
+static void test_callbacks_and_graphs(aclrtStream stream)
+{
+    aclmdlRICaptureMode mode = (aclmdlRICaptureMode)9;
+    aclmdlRI graph;
+
+    INVALID(aclrtLaunchCallback(NULL, NULL, ACL_CALLBACK_BLOCK, stream));
+    INVALID(aclrtLaunchCallback(do_nothing, NULL, (aclrtCallbackBlockType)9, stream));
+    INVALID(aclrtSubscribeReport(0, stream));
+    INVALID(aclmdlRICaptureBegin(stream, mode));
+    INVALID(aclmdlRICaptureThreadExchangeMode(&mode));
+    INVALID(aclmdlRICaptureThreadExchangeMode(NULL));
+
+    MUST(aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    INVALID(aclmdlRICaptureGetInfo(stream, NULL, &graph));
+    INVALID(aclmdlRICaptureEnd(stream, NULL));
+    MUST(aclmdlRICaptureEnd(stream, &graph));
+    INVALID(aclmdlRIDestroyRegisterCallback(graph, NULL, NULL));
+    INVALID(aclmdlRISetName(graph, NULL));
+    INVALID(aclmdlRIGetName(graph, 1, NULL));
+    INVALID(aclmdlRIDebugJsonPrint(graph, NULL, 0));
+    MUST(aclmdlRIDestroy(graph));
+}
+
+static void test_virtual_memory(void)
+{
+    const aclrtPhysicalMemProp nowhere = {.location = {UINT32_MAX, ACL_MEM_LOCATION_TYPE_DEVICE}};
+    aclrtDrvMemHandle handle, again;
+    void *range, *other;
+    size_t granule;
+
+    INVALID(aclrtMemGetAllocationGranularity(NULL, (aclrtMemGranularityOptions)9, &granule));
+    MUST(aclrtMemGetAllocationGranularity(NULL, ACL_RT_MEM_ALLOC_GRANULARITY_MINIMUM, &granule));
+    INVALID(aclrtReserveMemAddress(NULL, granule, 0, NULL, 0));
+    INVALID(aclrtReserveMemAddress(&other, 0, 0, NULL, 0));
+    INVALID(aclrtReserveMemAddress(&other, granule, 3, NULL, 0));
+    INVALID(aclrtMallocPhysical(NULL, granule, NULL, 0));
+    INVALID(aclrtMallocPhysical(&handle, 0, NULL, 0));
+    REFUSED(aclrtMallocPhysical(&handle, granule, &nowhere, 0), ACL_ERROR_RT_INVALID_DEVICEID);
+
+    MUST(aclrtReserveMemAddress(&range, granule, 0, NULL, 0));
+    MUST(aclrtMallocPhysical(&handle, granule, NULL, 0));
+    INVALID(aclrtMapMem(range, granule, 0, NULL, 0));
+    INVALID(aclrtMapMem(range, granule, 1, handle, 0));
+    INVALID(aclrtUnmapMem(range));
+    INVALID(aclrtMemRetainAllocationHandle(range, &again));
+    INVALID(aclrtReleaseMemAddress(&granule));
+    MUST(aclrtFreePhysical(handle));
+    MUST(aclrtReleaseMemAddress(range));
+}
+
 int main(void)
 {
     unsetenv("TUTTI_DEVICES");
@@ -143,6 +198,8 @@ int main(void)
     test_null_pointers(stream, event);
     test_numbers(stream, event);
     test_copies(stream);
+    test_callbacks_and_graphs(stream);
+    test_virtual_memory();
     test_stream_handle(old_stream, event, " for a destroyed stream");
     test_stream_handle(&stream, event, " for a made-up stream");
     test_stream_handle(event, event, " for an event");

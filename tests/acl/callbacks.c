@@ -128,11 +128,71 @@ static void test_ended_subscriber(void)
     }
 }
 
+static void count(void *calls)
+{
+    ++*(int *)calls;
+}
+
+static void test_two_subscribers(void)
+{
+    const uint64_t self = (uint64_t)pthread_self();
+    aclrtStream own = new_stream(), idle = new_stream();
+    int own_calls = 0, idle_calls = 0;
+
+    MUST(aclrtSubscribeReport(self + 1, idle));
+    MUST(aclrtSubscribeReport(self, own));
+    MUST(aclrtLaunchCallback(count, &idle_calls, ACL_CALLBACK_NO_BLOCK, idle));
+    MUST(aclrtSynchronizeStream(idle));
+    for (int i = 0; i < 2; i++)
+        MUST(aclrtLaunchCallback(count, &own_calls, ACL_CALLBACK_NO_BLOCK, own));
+    MUST(aclrtSynchronizeStream(own));
+    MUST(aclrtProcessReport(-1));
+    tap_ok(own_calls == 1 && idle_calls == 0, "a subscriber passes over another's callbacks");
+    MUST(aclrtUnSubscribeReport(self + 1, idle));
+    tap_ok(aclrtProcessReport(1) == ACL_SUCCESS && own_calls == 2 && idle_calls == 0,
+           "and keeps its own when the other leaves");
+
+    MUST(aclrtLaunchCallback(count, &own_calls, ACL_CALLBACK_BLOCK, own));
+    MUST(aclrtSynchronizeStreamWithTimeout(own, 5) != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+    MUST(aclrtStreamAbort(own));
+    tap_ok(aclrtProcessReport(1) == ACL_ERROR_RT_REPORT_TIMEOUT && own_calls == 2,
+           "a callback that is aborted before it has begun never runs");
+    MUST(aclrtUnSubscribeReport(self, own));
+}
+
+static void test_replayed_callback(void)
+{
+    const uint64_t self = (uint64_t)pthread_self();
+    aclrtStream captor = new_stream(), player = new_stream();
+    aclmdlRI graph;
+    int calls = 0;
+
+    MUST(aclrtSubscribeReport(self, captor));
+    MUST(aclmdlRICaptureBegin(captor, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    MUST(aclrtLaunchCallback(count, &calls, ACL_CALLBACK_NO_BLOCK, captor));
+    MUST(aclmdlRICaptureEnd(captor, &graph));
+    MUST(aclmdlRIExecute(graph, -1));
+    tap_ok(aclrtProcessReport(1) == ACL_SUCCESS && calls == 1,
+           "a replay's callback goes to the subscriber of the stream that captured it");
+
+    MUST(aclrtUnSubscribeReport(self, captor));
+    MUST(aclrtSubscribeReport(self, player));
+    MUST(aclmdlRIExecuteAsync(graph, player));
+    MUST(aclrtSynchronizeStream(player));
+    tap_ok(aclrtProcessReport(1) == ACL_SUCCESS && calls == 2,
+           "or else of the one that replays it");
+    tap_is(aclmdlRIExecute(graph, -1), ACL_ERROR_RT_STREAM_NO_CB_REG, "with neither, it fails");
+    MUST(aclrtUnSubscribeReport(self, player));
+    MUST(aclmdlRIDestroy(graph));
+}
+
 int main(void)
 {
     end_if_stuck();
     test_host_functions();
     test_subscriber();
     test_ended_subscriber();
+    test_two_subscribers();
+    test_replayed_callback();
     return tap_done();
 }

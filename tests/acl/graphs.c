@@ -238,6 +238,56 @@ static void test_fork(void)
     MUST(aclmdlRIDestroy(graph));
 }
 
+static void test_timeout(void)
+{
+    aclrtStream stream = new_stream();
+    static sem_t semaphore;
+    char runs = 0;
+
+    sem_init(&semaphore, 0, 0);
+    MUST(aclmdlRICaptureBegin(stream, GLOBAL));
+    MUST(aclrtLaunchHostFunc(stream, block, &semaphore));
+    MUST(aclrtLaunchHostFunc(stream, increment, &runs));
+    aclmdlRI graph = end(stream);
+    tap_is(aclmdlRIExecute(graph, 1), ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "a replay can time out");
+    sem_post(&semaphore);
+    MUST(aclrtSynchronizeDevice());
+    tap_is(runs, 1, "it runs on, and the device waits for it");
+
+    MUST(aclmdlRIExecute(graph, 1) != ACL_ERROR_RT_STREAM_SYNC_TIMEOUT);
+    MUST(aclmdlRIDestroy(graph));
+    sem_post(&semaphore);
+    MUST(aclrtSynchronizeDevice());
+    tap_is(runs, 1, "unless its graph is destroyed");
+}
+
+static void *end_capture(void *stream)
+{
+    aclmdlRI graph;
+    const aclError error = aclmdlRICaptureEnd(stream, &graph);
+
+    return (void *)(intptr_t)(error ? error : aclmdlRIDestroy(graph));
+}
+
+static aclError end_elsewhere(aclrtStream stream)
+{
+    void *error;
+
+    MUST(pthread_join(start_thread(end_capture, stream), &error));
+    return (aclError)(intptr_t)error;
+}
+
+static void test_foreign_end(void)
+{
+    aclrtStream stream = new_stream(), other = new_stream();
+
+    MUST(aclmdlRICaptureBegin(stream, THREAD_LOCAL));
+    MUST(aclmdlRICaptureBegin(other, RELAXED));
+    tap_is(end_elsewhere(stream), BANNED, "another thread cannot end a capture");
+    MUST(aclmdlRIDestroy(end(stream)));
+    tap_is(end_elsewhere(other), ACL_SUCCESS, "unless that is relaxed");
+}
+
 int main(void)
 {
     end_if_stuck();
@@ -249,5 +299,7 @@ int main(void)
     test_mode(RELAXED, ACL_SUCCESS, ACL_SUCCESS);
     test_description();
     test_fork();
+    test_timeout();
+    test_foreign_end();
     return tap_done();
 }

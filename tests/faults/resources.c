@@ -143,6 +143,21 @@ static void limit_files(rank *self)
     expect_success(HcclCommDestroy(self->comm));
 }
 
+static void limit_files_too_much(rank *self)
+{
+    const HcclRootInfo info = share_root_info(self);
+    HcclComm comm = NULL;
+    int32_t total;
+
+    limit(RLIMIT_FSIZE, (rlim_t)64 * KIB);
+    HcclResult result = HcclCommInitRootInfo(self->size, &info, self->id, &comm);
+    if (result == HCCL_SUCCESS)
+        result = sum(comm, 1, &total);
+    expect(result != HCCL_SUCCESS);
+    if (comm)
+        expect_success(HcclCommDestroy(comm));
+}
+
 static void connect_sparingly(rank *self)
 {
     int connections = 0;
@@ -168,6 +183,8 @@ int main(void)
     test_job((job){sleep_while_waiting, .size = 2}, "a rank sleeps while its peer is late");
     test_job((job){forbid_reading_peers, 3, .bare = true}, "no right to read a process is needed");
     test_job((job){limit_files, 3, .bare = true}, "a limit on the size of files does no harm");
+    test_job((job){limit_files_too_much, 2, .bare = true, .logged = "ulimit -f"},
+             "one that is too low is an error, not a signal");
     test_job((job){hold_hundreds, 8, .bare = true, .subject = &(rlim_t){1024}},
              "256 communicators fit in 1024 descriptors");
     test_job((job){hold_hundreds, 8, .bare = true, .subject = &(rlim_t){4096},

@@ -3,6 +3,8 @@
  *   subject NAME absent|stopped|circle   gets stuck in that way, in a communicator of that name
  *   subject NAME calls|killed            makes a few calls, and ends or is killed in the next
  *   subject NAME interrupted             makes calls until a signal handler exits
+ *   subject NAME cramped                 makes more calls than its trace has room for
+ *   subject NAME destroyed               destroys the communicator, and ends with no exit handlers
  *   subject NAME profile FOLDER          makes them three times, and profiles the second
  */
 #include <acl/acl_prof.h>
@@ -13,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static HcclComm comm;
@@ -84,6 +87,14 @@ static void call_until_interrupted(void)
         all_reduce();
 }
 
+/* To the writer, a limit on the size of files is like a full disk. */
+static void overfill_the_trace(void)
+{
+    check(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096}));
+    for (int i = 0; i < 100; i++)
+        all_reduce();
+}
+
 int main(int argc, char **argv)
 {
     const char *plot = argc > 2 ? argv[2] : "";
@@ -94,6 +105,14 @@ int main(int argc, char **argv)
     make_calls();
     if (strcmp(plot, "calls") == 0)
         return 0;
+    if (strcmp(plot, "cramped") == 0) {
+        overfill_the_trace();
+        return 0;
+    }
+    if (strcmp(plot, "destroyed") == 0) {
+        check(HcclCommDestroy(comm));
+        _exit(0);
+    }
     if (strcmp(plot, "profile") == 0) {
         profile(argv[3]);
         return 0;

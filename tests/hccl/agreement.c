@@ -105,10 +105,11 @@ static void test_plugins(void)
 {
     static const char path[] = "TUTTI_PLUGIN_PATH";
     const char *build = getenv("top_builddir");
-    char old[PATH_MAX], new[PATH_MAX];
+    char old[PATH_MAX], new[PATH_MAX], both[2 * PATH_MAX];
 
     snprintf(old, sizeof old, "%s/tests/hccl/old/.libs", build ? build : ".");
     snprintf(new, sizeof new, "%s/tests/hccl/new/.libs", build ? build : ".");
+    snprintf(both, sizeof both, "%s:%s", old, new);
     const difference versions = {path, old, new};
 
     test_job(job_with(plugin_is_shared, &(difference){path, old, old}),
@@ -121,7 +122,12 @@ static void test_plugins(void)
     test_job(job_with(plugin_is_dropped, &(difference){path, NULL, old}),
              "a plugin that only one rank has is dropped");
 
-    job spec = job_with(plugin_is_dropped, &versions);
+    const difference hidden = {path, both, old};
+    job spec = job_with(plugin_is_shared, &hidden);
+    spec.logged = "old/.libs/guest.so hides";
+    test_job(spec, "of two families with one name the first on the path counts, aloud");
+
+    spec = job_with(plugin_is_dropped, &versions);
     spec.logged = "guest.so";
     test_job(spec, "a plugin that one rank has in another version is dropped on all, aloud");
 

@@ -73,6 +73,18 @@ static void bad_configs(rank *self)
     expect_config_refused(self, &config, "hcclDeterministic");
 
     HcclCommConfigInit(&config);
+    config.aclGraphZeroCopyEnable = 2;
+    expect_config_refused(self, &config, "aclGraphZeroCopyEnable");
+
+    HcclCommConfigInit(&config);
+    memset(config.hcclCommName, 'x', sizeof config.hcclCommName);
+    expect_config_refused(self, &config, "hcclCommName has no end");
+
+    HcclCommConfigInit(&config);
+    memset(config.hcclAlgo, 'x', sizeof config.hcclAlgo);
+    expect_config_refused(self, &config, "hcclAlgo has no end");
+
+    HcclCommConfigInit(&config);
     snprintf(config.hcclAlgo, sizeof config.hcclAlgo, "spiral");
     expect_config_refused(self, &config, "spiral");
     expect_can_start_afresh(self);

@@ -35,9 +35,11 @@ HCCL_TESTS = \
 	%D%/transfers \
 	%D%/groups \
 	%D%/replays \
+	%D%/interruptions \
 	%D%/subcomms \
 	%D%/strict \
 	%D%/huge \
+	%D%/uncached \
 	%D%/plans \
 	%D%/agreement \
 	%D%/streams \
@@ -80,6 +82,9 @@ tests_hccl_groups_LDFLAGS = $(TEST_LINK)
 tests_hccl_replays_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_replays_LDFLAGS = $(TEST_LINK)
 
+tests_hccl_interruptions_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_interruptions_LDFLAGS = $(TEST_LINK)
+
 tests_hccl_subcomms_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_subcomms_LDFLAGS = $(TEST_LINK)
 
@@ -88,6 +93,9 @@ tests_hccl_strict_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_huge_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_huge_LDFLAGS = $(TEST_LINK)
+
+tests_hccl_uncached_LDADD = $(HCCL_TEST_LIBS)
+tests_hccl_uncached_LDFLAGS = $(TEST_LINK)
 
 tests_hccl_plans_LDADD = $(HCCL_TEST_LIBS)
 tests_hccl_plans_LDFLAGS = $(TEST_LINK)

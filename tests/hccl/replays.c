@@ -162,6 +162,22 @@ static void replay_in_a_group(rank *self)
     expect_success(aclrtFree(b));
 }
 
+static void end_capture_in_a_group(rank *self)
+{
+    aclmdlRI graph;
+
+    expect_success(aclmdlRICaptureBegin(self->stream, ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL));
+    expect_success(HcclGroupStart());
+    expect_success(HcclBarrier(self->comm, self->stream));
+    expect_failure(aclmdlRICaptureEnd(self->stream, &graph),
+                   ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED, "inside a group");
+    (void)HcclGroupEnd(); /* its call is lost with the capture */
+
+    buffers *b = new_buffers();
+    run_round(self, b, NULL, 0);
+    expect_success(aclrtFree(b));
+}
+
 typedef struct intruder {
     HcclComm comm;
     sem_t go;
@@ -230,6 +246,7 @@ int main(void)
     test_job((job){capture_a_repeated_call, .size = 2}, "a repeated call is captured, not run");
     test_job((job){capture_a_primitive, .size = 1}, "an HCOMM primitive spoils a capture");
     test_job((job){replay_in_a_group, .size = 2}, "a replay inside a group is refused");
+    test_job((job){end_capture_in_a_group, .size = 2}, "and so is the end of a capture");
     test_job((job){block_in_a_callback, .size = 2},
              "a callback's blocking call is refused if a replay behind it has the turn");
     test_job((job){outlive, 2, .bare = true},

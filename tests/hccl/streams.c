@@ -5,6 +5,7 @@
 #include "harness/trial.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static trial start_any(rank *self, size_t most_bytes)
 {
@@ -126,6 +127,25 @@ static void null_stream(rank *self)
     expect_same_digest(&blocking);
 }
 
+static void set_late(void *value)
+{
+    usleep(5000); /* a call that wrongly overtakes this has time to */
+    *(int32_t *)value = 1;
+}
+
+/* Twice, since a repeated call takes a shorter way. */
+static void behind_the_default_stream(rank *self)
+{
+    for (int round = 0; round < 2; round++) {
+        int32_t value = 0, total = 0;
+
+        expect_success(aclrtLaunchHostFunc(NULL, set_late, &value));
+        expect_success(HcclAllReduce(&value, &total, 1, HCCL_DATA_TYPE_INT32, HCCL_REDUCE_SUM,
+                                     self->comm, NULL));
+        expect(total == self->size);
+    }
+}
+
 /* Rank 0 stays out of the library until the others have their results. */
 static void unattended_call(rank *self)
 {
@@ -214,6 +234,7 @@ static void test_ranks(bool threads)
         {two_communicators_on_one_stream, "two communicators share a stream"},
         {two_communicators_on_two_streams, "communicators on their own streams run in any order"},
         {null_stream, "a call with no stream has its result on return"},
+        {behind_the_default_stream, "it comes after what is on the default stream"},
         {unattended_call, "a call runs though its rank does not wait for it"},
     };
 

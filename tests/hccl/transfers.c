@@ -199,6 +199,22 @@ static void equal_items(rank *self)
     exchange_with_all(self, (size_t[]){600 * KIB, 9, 600 * KIB, 9}, false);
 }
 
+static void items_that_differ_in_type(rank *self)
+{
+    static const HcclDataType types[] = {HCCL_DATA_TYPE_INT8, HCCL_DATA_TYPE_FP64,
+                                         HCCL_DATA_TYPE_UINT8};
+    const bool reverses = self->id == 0;
+    trial trials[LENGTH(types)];
+
+    for (size_t i = 0; i < LENGTH(types); i++) {
+        call what = message(self, 100);
+        what.type = type_of(types[i]);
+        trials[reverses ? LENGTH(types) - 1 - i : i] =
+            trial_prepare(self, first_to_second(self, what));
+    }
+    run_batch(self, trials, LENGTH(trials), false);
+}
+
 static void batch_without_a_stream(rank *self)
 {
     rank blocking = *self;
@@ -274,6 +290,7 @@ static void test_ranks(bool threads)
         {unequal_items, 1, "a lone rank sends itself a batch"},
         {unequal_items, 5, "unequal items of a batch pair up in any order"},
         {equal_items, 3, "equal items of a batch pair up in the order of their lists"},
+        {items_that_differ_in_type, 2, "items of one count pair up by type, in any order"},
         {batch_without_a_stream, 2, "a batch with no stream has ended on return"},
         {batch_against_single_calls, 2, "a batch pairs up with Send and Recv"},
     };

@@ -237,6 +237,21 @@ static void test_discarding(void)
     tap_ok(aclrtSynchronizeDevice() == 0 && counter == 1, "so does freeing the thread");
 }
 
+/* A freed handle rests behind 1024 others, and then serves again. */
+static void test_turnover(void)
+{
+    enum { THREADS = 2500 };
+    int32_t counter = 0;
+
+    for (int i = 0; i < THREADS; i++) {
+        const ThreadHandle thread = new_thread(COMM_ENGINE_CPU_TS);
+        MUST(add_one(thread, &counter));
+        MUST(join(thread));
+        free_thread(thread);
+    }
+    tap_is(counter, THREADS, "thousands of threads can come and go");
+}
+
 static void test_fork(ThreadHandle thread)
 {
     int32_t counter = 0;
@@ -271,6 +286,7 @@ int main(void)
     test_acl_notifies(aicpu);
     test_timeouts(aicpu, cpu);
     test_discarding();
+    test_turnover();
     test_fork(aicpu);
     free_thread(aicpu);
     free_thread(cpu);

@@ -129,6 +129,33 @@ static void test_incomplete(ThreadHandle thread)
     MUST(join(thread));
 }
 
+/* More tags than the cache has buckets. Each recording copies to a place of its own. */
+static void test_many_tags(ThreadHandle thread)
+{
+    enum { TAGS = 600 };
+    static int32_t copies[TAGS];
+    operands first = {0}, second = {0};
+    char tags[TAGS][16];
+    int wrong = 0;
+
+    for (int i = 0; i < TAGS; i++) {
+        snprintf(tags[i], sizeof tags[i], "tag %d", i);
+        start(tags[i], &first);
+        MUST(HcommLocalCopyOnThread(thread, &copies[i], first.input, sizeof *copies));
+        MUST(HcommAicpuTsTaskCacheEnd(tags[i]));
+    }
+    for (int i = 0; i < TAGS; i += 2)
+        MUST(HcommAicpuTsTaskCacheClear(tags[i]));
+    for (int i = 0; i < TAGS; i++) {
+        second.input[0] = i;
+        if (is_hit(tags[i]))
+            MUST(execute(tags[i], &second));
+        MUST(join(thread));
+        wrong += copies[i] != (i % 2 ? i : 0);
+    }
+    tap_is(wrong, 0, "hundreds of tags are kept and cleared each by itself");
+}
+
 void test_task_cache(void)
 {
     const ThreadHandle lead = new_thread(COMM_ENGINE_AICPU_TS),
@@ -136,6 +163,7 @@ void test_task_cache(void)
 
     test_replay(lead, helper);
     test_order_of_calls();
+    test_many_tags(helper);
     test_sizes(lead);
     test_incomplete(lead);
     free_thread(helper);

@@ -175,6 +175,32 @@ static void aborted(rank *self)
     expect_success(HcclCommDestroy(own.comm));
 }
 
+/* The first kernel has begun and queued its tasks; the second has not. */
+static void stream_aborted(rank *self)
+{
+    aclrtNotify begun, never;
+    aclrtStream watcher;
+    int32_t value = 1;
+    script stuck = {.recorded_id = new_notify(&begun), .awaited_id = new_notify(&never)};
+    script doubling = {.dst = &value, .src = &value};
+    const launch first = prepare(self, &stuck);
+    launch second = prepare(self, &doubling);
+
+    expect_success(issue(self, &first));
+    expect_success(issue(self, &second));
+    expect_success(aclrtCreateStream(&watcher));
+    expect_success(aclrtWaitAndResetNotify(begun, watcher, 0));
+    expect_success(aclrtSynchronizeStream(watcher));
+    expect(is_held(self->stream));
+    expect_success(aclrtStreamAbort(self->stream));
+    expect(value == 1);
+
+    second.stream = NULL;
+    second.thread = first.thread;
+    expect_success(issue(self, &second));
+    expect(value == 2);
+}
+
 static void bad_launches(rank *self)
 {
     script s = {0};
@@ -220,5 +246,7 @@ void test_kernels(void)
     test_job((job){fail_with_the_communicator, .size = 1},
              "a kernel that fails releases the communicator that it had acquired");
     test_job((job){aborted, .size = 1}, "an abort ends the wait for a kernel");
+    test_job((job){stream_aborted, .size = 1},
+             "aborting the stream leaves a kernel's thread usable");
     test_job((job){bad_launches, .size = 1}, "bad launches are refused");
 }
