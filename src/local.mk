@@ -67,6 +67,7 @@ lib_libcore_la_SOURCES += \
 
 lib_libcore_la_SOURCES += \
 	%D%/stream/aicpu.c %D%/stream/aicpu.h \
+	%D%/stream/attend.c \
 	%D%/stream/bundle.c %D%/stream/bundle.h \
 	%D%/stream/callback.c %D%/stream/callback.h \
 	%D%/stream/capture.c %D%/stream/capture.h \
@@ -78,7 +79,7 @@ lib_libcore_la_SOURCES += \
 	%D%/stream/progress.c %D%/stream/progress.h \
 	%D%/stream/recipe.h \
 	%D%/stream/replay.c %D%/stream/replay.h \
-	%D%/stream/stream.c %D%/stream/stream.h
+	%D%/stream/stream.c %D%/stream/stream.h %D%/stream/stream_state.h
 
 lib_libcore_la_SOURCES += \
 	%D%/engine/collective.c %D%/engine/collective.h \
