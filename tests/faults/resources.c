@@ -147,15 +147,18 @@ static void limit_files_too_much(rank *self)
 {
     const HcclRootInfo info = share_root_info(self);
     HcclComm comm = NULL;
+    struct rlimit usual;
     int32_t total;
 
-    limit(RLIMIT_FSIZE, (rlim_t)64 * KIB);
+    expect(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+    expect(setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)64 * KIB, usual.rlim_max}) == 0);
     HcclResult result = HcclCommInitRootInfo(self->size, &info, self->id, &comm);
     if (result == HCCL_SUCCESS)
         result = sum(comm, 1, &total);
     expect(result != HCCL_SUCCESS);
     if (comm)
         expect_success(HcclCommDestroy(comm));
+    expect(setrlimit(RLIMIT_FSIZE, &usual) == 0); /* gcov writes its counts at exit */
 }
 
 static void connect_sparingly(rank *self)

@@ -90,9 +90,14 @@ static void call_until_interrupted(void)
 /* To the writer, a limit on the size of files is like a full disk. */
 static void overfill_the_trace(void)
 {
-    check(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096}));
+    struct rlimit usual;
+
+    check(getrlimit(RLIMIT_FSIZE, &usual));
+    check(setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, usual.rlim_max}));
     for (int i = 0; i < 100; i++)
         all_reduce();
+    check(HcclCommDestroy(comm));
+    check(setrlimit(RLIMIT_FSIZE, &usual)); /* gcov writes its counts at exit */
 }
 
 int main(int argc, char **argv)
