@@ -21,14 +21,16 @@ static inline int tutti_linger_begin(tutti_run *run, int spins)
         run->lingers_to_skip--;
         return 0;
     }
-    if (tutti_may_spin())
+    run->yields = !tutti_may_spin();
+    if (!run->yields)
         return spins;
     return tutti_channel_is_local(run->channel) && tutti_may_yield() ? YIELDS : 0;
 }
 
+/* Between two looks. If the run `yields`, this ends the channel's views. */
 static inline void tutti_linger(tutti_run *run)
 {
-    if (tutti_may_spin())
+    if (!run->yields)
         return;
     tutti_channel_flush(run->channel);
     sched_yield();

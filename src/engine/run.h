@@ -77,6 +77,7 @@ typedef struct tutti_run {
     size_t scratch_bytes, slot_bytes;
 
     uint64_t lingers_in_vain, lingers_to_skip;
+    bool yields; /* while it lingers, instead of spinning */
 
     /* The operands of one round. */
     TUTTI_ARRAY(tutti_source) sources;

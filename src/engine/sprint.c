@@ -7,8 +7,7 @@
 enum { LOOKS = 200 }; /* they take about a microsecond */
 enum { SMALL_BLOCK_BYTES = 2 << 10, FIRST_LEVEL_CACHE_BYTES = 32 << 10 };
 
-/* A sprint lends nothing, and copies a block once for each peer. That is cheap while it is small.
- */
+/* A sprint lends nothing and copies a block once for each peer, which is cheap if it is small. */
 bool tutti_run_can_sprint(const tutti_run *run)
 {
     const tutti_job *job = run->job;
@@ -105,10 +104,14 @@ static bool fold_whole(tutti_run *run, const tutti_task *task, uint64_t start, u
     const tutti_operand *operands = &run->operands[task->first_source];
     const tutti_sink sink = {address_of(run, &task->sink, start), task->sink.wide, false};
     tutti_source *sources = run->sources.at;
+    int looks_before;
 
-    for (uint32_t i = 0; i < task->source_count; i++)
-        if (!find_whole(run, &operands[i], start, count, looks, &sources[i]))
-            return false;
+    do { /* yielding for one source ends the views of those before it */
+        looks_before = *looks;
+        for (uint32_t i = 0; i < task->source_count; i++)
+            if (!find_whole(run, &operands[i], start, count, looks, &sources[i]))
+                return false;
+    } while (run->yields && *looks != looks_before);
     run->fold(&sink, 1, sources, task->source_count, count);
     for (uint32_t i = 0; i < task->source_count; i++)
         be_done_with(run, &operands[i], count, &sources[i]);
