@@ -5,8 +5,10 @@
 #include <hwloc.h>
 #include <pthread.h>
 
-/* Every last level holds the first. One that is larger than the second serves many other cores. */
-enum { LEAST_BYTES = 1 << 20, MOST_BYTES = 32 << 20 };
+enum {
+    LEAST_BYTES = 1 << 20, /* so much is taken to fit, which spares small jobs the question */
+    MOST_BYTES = 32 << 20, /* a larger cache serves many other cores too */
+};
 
 static uint64_t last_level_bytes = MOST_BYTES; /* stays, if hwloc knows no cache */
 

@@ -34,6 +34,7 @@ void tutti_transfer_issue(tutti_engine *engine, tutti_transfer *task)
     task->ticket = queue_of(task)->issued++;
     task->bytes = task->count * tutti_type_of(task->type)->bytes;
     task->done = 0;
+    task->bypass_cache = !task->sends && tutti_outgrows_cache(task->bytes);
     task->stall = (tutti_stall){0};
     task->traced_since = 0;
 
@@ -63,8 +64,7 @@ static bool send_some(tutti_transfer *task, tutti_channel *channel, const tutti_
 
 static bool receive_some(tutti_transfer *task, tutti_channel *channel, const tutti_tag *tag)
 {
-    const tutti_sink sink = {.data = task->data + task->done,
-                             .bypass_cache = tutti_outgrows_cache(task->bytes)};
+    const tutti_sink sink = {.data = task->data + task->done, .bypass_cache = task->bypass_cache};
     tutti_view view;
     size_t got;
 

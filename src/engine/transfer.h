@@ -17,6 +17,7 @@ typedef struct tutti_transfer {
     tutti_engine *engine;
     uint64_t ticket;
     size_t bytes, done;
+    bool bypass_cache;
     tutti_stall stall;
     tutti_time traced_since;
 } tutti_transfer;

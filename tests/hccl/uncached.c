@@ -3,7 +3,21 @@
 #include "harness/executors.h"
 #include "harness/trial.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
+
+static _Thread_local bool has_asked_hwloc;
+
+/* Stands before hwloc's own. */
+__attribute__((visibility("default"))) int hwloc_topology_init(void *topology);
+int hwloc_topology_init(void *topology)
+{
+    int (*init)(void *);
+
+    *(void **)&init = dlsym(RTLD_NEXT, __func__);
+    has_asked_hwloc = true;
+    return init(topology);
+}
 
 /* With an odd count, so that blocks begin amid cache lines. */
 static void run_large(rank *self, const operation *op)
@@ -34,6 +48,16 @@ static void every_operator(rank *self)
     expect_same_digest(self);
 }
 
+/* It reads the environment and loads plugins, which must not race with the program's own thread. */
+static void receiver_asks_hwloc_itself(rank *self)
+{
+    const call what = draw_buffers(
+        self, (call){&sending, 2 * (size_t)MIB, .type = type_of(HCCL_DATA_TYPE_UINT8)});
+
+    run(self, self->id == 0 ? send_to(1, what) : receive_from(0, what));
+    expect(has_asked_hwloc == (self->id == 1));
+}
+
 int main(void)
 {
     static const char *const modes[] = {"AI_CPU", "AIV", "CCU_MS", "CCU_SCHED"};
@@ -44,5 +68,7 @@ int main(void)
     for (size_t i = 0; i < LENGTH(modes); i++)
         test_job((job){every_operator, 3, .setting = {"HCCL_OP_EXPANSION_MODE", modes[i]}},
                  "so is every operator in mode %s", modes[i]);
+    test_job((job){receiver_asks_hwloc_itself, 2, .setting = {"HCCL_OP_EXPANSION_MODE", "AI_CPU"}},
+             "a Recv asks hwloc in the caller's thread, though another runs it");
     return tap_done();
 }
