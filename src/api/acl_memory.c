@@ -152,7 +152,7 @@ aclError aclrtMemcpy(void *dst, size_t destMax, const void *src, size_t count, a
     if (!error)
         error = check_no_capture();
     if (!error && count)
-        tutti_move(dst, src, count);
+        tutti_memmove(dst, src, count);
     return error;
 }
 

@@ -120,7 +120,7 @@ static tutti_progress move_here(tutti_ccu_machine *m, tutti_ccu_strand *strand,
         m->kernels->copy(&(tutti_sink){to, .bypass_cache = true}, 1, from,
                          next_piece(strand, bytes));
     else
-        tutti_move(to, from, next_piece(strand, bytes));
+        tutti_memmove(to, from, next_piece(strand, bytes));
     return end_piece(m, strand, bytes, instruction->signal);
 }
 

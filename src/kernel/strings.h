@@ -38,7 +38,7 @@ static inline bool tutti_suits_memcpy(const void *sink, const void *source, size
 }
 
 /* memmove, clear of the second exception. It is for those who have no kernels at hand. */
-static inline void tutti_move(void *sink, const void *source, size_t bytes)
+static inline void tutti_memmove(void *sink, const void *source, size_t bytes)
 {
     const uintptr_t to = (uintptr_t)sink, from = (uintptr_t)source;
     const bool overlaps = to - from < bytes || from - to < bytes;

@@ -24,7 +24,7 @@ void tutti_land(const tutti_hub *hub, const tutti_message *how, void *into, cons
         hub->spec.kernels->fold[how->type][how->reduction](&sink, 1, sources, 2,
                                                            bytes / tutti_type_of(how->type)->bytes);
     else
-        tutti_move(into, from, bytes);
+        tutti_memmove(into, from, bytes);
 }
 
 static void reject(tutti_peer *peer)

@@ -205,9 +205,9 @@ static bool stage(tutti_peer *peer, uint64_t end)
     if (head)
         memcpy(view.data, (char *)&peer->out.what.message + start, head);
     if (bytes > head)
-        tutti_move(view.data + head,
-                   (char *)peer->out.what.payload + (start + head - sizeof(tutti_message)),
-                   bytes - head);
+        tutti_memmove(view.data + head,
+                      (char *)peer->out.what.payload + (start + head - sizeof(tutti_message)),
+                      bytes - head);
     tutti_channel_commit(channel, peer->rank, bytes, false);
     peer->out.bytes += bytes;
     return true;

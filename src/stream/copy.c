@@ -30,7 +30,7 @@ static tutti_progress advance_copy(void *task, tutti_status *status)
     const size_t offset = starts_in_source ? left - part : copy->done; /* then go backwards */
 
     (void)status;
-    tutti_move(copy->to + offset, copy->from + offset, part);
+    tutti_memmove(copy->to + offset, copy->from + offset, part);
     copy->done += part;
     if (copy->done < copy->bytes)
         return TUTTI_MOVED;
@@ -64,7 +64,7 @@ tutti_status tutti_stream_copy_snapshot(tutti_stream *stream, void *to, const vo
                                         size_t bytes)
 {
     if (tutti_stream_is_idle(stream) && !tutti_stream_has_stopped(stream)) {
-        tutti_move(to, from, bytes);
+        tutti_memmove(to, from, bytes);
         return TUTTI_OK;
     }
 

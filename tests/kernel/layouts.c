@@ -172,7 +172,7 @@ static bool moves_like_memmove(ptrdiff_t distance, size_t bytes)
 
     for (size_t i = 0; i < PAGE_BYTES; i++)
         got[i] = wanted[i] = random_bits();
-    tutti_move((char *)got + from + distance, (char *)got + from, bytes);
+    tutti_memmove((char *)got + from + distance, (char *)got + from, bytes);
     memmove((char *)wanted + from + distance, (char *)wanted + from, bytes);
     return memcmp(got, wanted, sizeof got) == 0;
 }
