@@ -6,6 +6,7 @@ on aclrtMalloc memory, then the peer and its microseconds.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,7 @@ SIZES = [8, 32 * KIB, MIB, 16 * MIB]
 SIZES_OF_TWO = [8, KIB, 32 * KIB, MIB, 16 * MIB, 128 * MIB]
 CLOSE = 1.25
 ATTEMPTS = 3
+SETTINGS = ("HCCL_", "TUTTI_", "OMPI_", "UCX_", "UCC_", "MPIR_", "I_MPI_")
 
 
 def parse_options() -> argparse.Namespace:
@@ -56,7 +58,8 @@ def run_job(peer: Peer, cells: list[Cell], options: argparse.Namespace) -> list[
     command += ["--op", operator, "--time", options.time, "--near", options.near]
     command += ["--await", options.cores, "--patience", options.patience]
     command += ["--step"] * options.step + [str(cell.size) for cell in cells]
-    job = subprocess.run(command, capture_output=True, text=True, check=False)
+    defaults = {name: value for name, value in os.environ.items() if not name.startswith(SETTINGS)}
+    job = subprocess.run(command, env=defaults, capture_output=True, text=True, check=False)
     if job.returncode:
         sys.exit(f"{job.stderr}peers: this failed: {' '.join(command)}")
 
