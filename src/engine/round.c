@@ -277,7 +277,7 @@ static void compute(const round *r)
     const size_t bytes = r->count << run->shifts[run->sources.at[0].wide];
 
     if (is_plain_copy(r))
-        run->copy(run->sinks.at, r->sinks, run->sources.at[0].data, bytes);
+        run->kernels->copy(run->sinks.at, r->sinks, run->sources.at[0].data, bytes);
     else
         run->fold(run->sinks.at, r->sinks, run->sources.at, r->task->source_count, r->count);
     run->budget -= TUTTI_MIN(run->budget, bytes);

@@ -56,7 +56,6 @@ tutti_status tutti_run_start(tutti_run *run)
     run->is_fused = job->executor->fused;
     run->is_direct = job->executor->direct;
     run->traits = &tutti_operators[job->signature.op];
-    run->copy = job->bypass_cache ? run->kernels->copy_uncached : run->kernels->copy;
     run->fold = run->kernels->fold[job->signature.type][job->signature.reduction];
     run->shifts[TUTTI_NARROW] = (unsigned)__builtin_ctz(job->type->bytes);
     run->shifts[TUTTI_WIDE] = run->traits->reduces ? (unsigned)__builtin_ctz(job->type->wide_bytes)

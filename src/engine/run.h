@@ -61,7 +61,6 @@ typedef struct tutti_run {
     /* These follow from the job. */
     bool is_fused, is_direct;
     const tutti_traits *traits;
-    tutti_copy_kernel *copy;
     tutti_fold_kernel *fold;
     unsigned shifts[2]; /* from elements to bytes, by width */
     tutti_tag tag;

@@ -35,7 +35,7 @@ static void copy(const tutti_run *run, void *to, const void *from, size_t bytes)
     if (bytes <= SMALL_BLOCK_BYTES)
         memcpy(to, from, bytes);
     else
-        run->copy(&(tutti_sink){.data = to}, 1, from, bytes);
+        run->kernels->copy(&(tutti_sink){.data = to}, 1, from, bytes);
 }
 
 static bool await_whole(tutti_run *run, int peer, uint64_t count, int *looks, tutti_source *source)

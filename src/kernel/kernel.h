@@ -51,7 +51,6 @@ typedef void tutti_copy_kernel(const tutti_sink *sinks, size_t sink_count, const
 typedef struct tutti_kernels {
     const char *isa;
     tutti_copy_kernel *copy;
-    tutti_copy_kernel *copy_uncached; /* quicker if the source is in main memory */
     tutti_fold_kernel *fold[HCCL_DATA_TYPE_FP8E8M0 + 1][HCCL_REDUCE_MIN + 1];
 } tutti_kernels;
 

@@ -203,15 +203,11 @@ INLINE void write_sinks(recipe how, const tutti_sink *sinks, size_t sink_count, 
     } while (++sink != sinks + sink_count);
 }
 
-/* A second loop takes time to compile, so only what dominates real jobs has one: the copy, which is
- * a sum of one source of bytes, and the main sums of a rank that has one peer. 0 for the others. */
+/* A second loop serves what dominates real jobs: the copy, which is a sum of one source of bytes,
+ * and the fold of a rank that has one peer. */
 INLINE size_t usual_sources(recipe how)
 {
-    if (how.edge || how.growth > 2)
-        return 0;
-    if (how.combine == sum_u8s)
-        return 1;
-    return how.combine == sum_f32s || how.combine == sum_f64s || how.combine == sum_u32s ? 2 : 0;
+    return how.combine == sum_u8s ? 1 : 2;
 }
 
 /* One or two sinks, and nothing wide. */
@@ -299,7 +295,7 @@ INLINE void loop(recipe how, const tutti_sink *sinks, size_t sink_count,
 {
     const size_t offset = begin * how.bytes, limit = end * how.bytes;
 
-    if (usual_sources(how) && source_count == usual_sources(how) &&
+    if (!how.edge && source_count == usual_sources(how) &&
         is_short(how, sinks, sink_count, sources))
         short_loop(how, sinks, sink_count, sources, usual_sources(how), offset, limit);
     else

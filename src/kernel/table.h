@@ -66,19 +66,25 @@ ALL_KERNELS(fp16, AS_FP16, 2, 4, f32s)
 ALL_KERNELS(e4m3, AS_E4M3, 1, 4, f32s)
 ALL_KERNELS(e5m2, AS_E5M2, 1, 4, f32s)
 
-/* A sum of one source is a copy that reads it once. */
-static void copy_by_loop(const tutti_sink *sinks, size_t sink_count, const void *source,
-                         size_t bytes)
+static bool all_suit_memcpy(const tutti_sink *sinks, size_t sink_count, const void *source,
+                            size_t bytes)
 {
-    uint8_sum(sinks, sink_count, &(tutti_source){.data = source}, 1, bytes);
+    for (size_t i = 0; i < sink_count; i++)
+        if (sinks[i].bypass_cache || !tutti_suits_memcpy(sinks[i].data, source, bytes))
+            return false;
+    return true;
 }
 
+/* Where memcpy suits, one for each sink beats a loop that reads the source once. That loop is the
+ * sum of one source. */
 static void copy(const tutti_sink *sinks, size_t sink_count, const void *source, size_t bytes)
 {
-    if (sink_count == 1 && !sinks->bypass_cache && tutti_suits_memcpy(sinks->data, source, bytes))
-        memcpy(sinks->data, source, bytes);
-    else
-        copy_by_loop(sinks, sink_count, source, bytes);
+    if (!all_suit_memcpy(sinks, sink_count, source, bytes)) {
+        uint8_sum(sinks, sink_count, &(tutti_source){.data = source}, 1, bytes);
+        return;
+    }
+    for (size_t i = 0; i < sink_count; i++)
+        memcpy(sinks[i].data, source, bytes);
 }
 
 #define FOLDS(arithmetic, order)                                                      \
@@ -87,25 +93,25 @@ static void copy(const tutti_sink *sinks, size_t sink_count, const void *source,
         [HCCL_REDUCE_MAX] = order##_max, [HCCL_REDUCE_MIN] = order##_min,             \
     }
 
-#define KERNELS(name)                                               \
-    {                                                               \
-        .isa = (name), .copy = copy, .copy_uncached = copy_by_loop, \
-        .fold = {                                                   \
-            [HCCL_DATA_TYPE_INT8] = FOLDS(uint8, int8),             \
-            [HCCL_DATA_TYPE_INT16] = FOLDS(uint16, int16),          \
-            [HCCL_DATA_TYPE_INT32] = FOLDS(uint32, int32),          \
-            [HCCL_DATA_TYPE_INT64] = FOLDS(uint64, int64),          \
-            [HCCL_DATA_TYPE_UINT8] = FOLDS(uint8, uint8),           \
-            [HCCL_DATA_TYPE_UINT16] = FOLDS(uint16, uint16),        \
-            [HCCL_DATA_TYPE_UINT32] = FOLDS(uint32, uint32),        \
-            [HCCL_DATA_TYPE_UINT64] = FOLDS(uint64, uint64),        \
-            [HCCL_DATA_TYPE_FP32] = FOLDS(fp32, fp32),              \
-            [HCCL_DATA_TYPE_FP64] = FOLDS(fp64, fp64),              \
-            [HCCL_DATA_TYPE_BFP16] = FOLDS(bf16, bf16),             \
-            [HCCL_DATA_TYPE_FP16] = FOLDS(fp16, fp16),              \
-            [HCCL_DATA_TYPE_FP8E4M3] = FOLDS(e4m3, e4m3),           \
-            [HCCL_DATA_TYPE_FP8E5M2] = FOLDS(e5m2, e5m2),           \
-        },                                                          \
+#define KERNELS(name)                                        \
+    {                                                        \
+        .isa = (name), .copy = copy,                         \
+        .fold = {                                            \
+            [HCCL_DATA_TYPE_INT8] = FOLDS(uint8, int8),      \
+            [HCCL_DATA_TYPE_INT16] = FOLDS(uint16, int16),   \
+            [HCCL_DATA_TYPE_INT32] = FOLDS(uint32, int32),   \
+            [HCCL_DATA_TYPE_INT64] = FOLDS(uint64, int64),   \
+            [HCCL_DATA_TYPE_UINT8] = FOLDS(uint8, uint8),    \
+            [HCCL_DATA_TYPE_UINT16] = FOLDS(uint16, uint16), \
+            [HCCL_DATA_TYPE_UINT32] = FOLDS(uint32, uint32), \
+            [HCCL_DATA_TYPE_UINT64] = FOLDS(uint64, uint64), \
+            [HCCL_DATA_TYPE_FP32] = FOLDS(fp32, fp32),       \
+            [HCCL_DATA_TYPE_FP64] = FOLDS(fp64, fp64),       \
+            [HCCL_DATA_TYPE_BFP16] = FOLDS(bf16, bf16),      \
+            [HCCL_DATA_TYPE_FP16] = FOLDS(fp16, fp16),       \
+            [HCCL_DATA_TYPE_FP8E4M3] = FOLDS(e4m3, e4m3),    \
+            [HCCL_DATA_TYPE_FP8E5M2] = FOLDS(e5m2, e5m2),    \
+        },                                                   \
     }
 
 #endif

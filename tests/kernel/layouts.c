@@ -124,7 +124,6 @@ static bool random_copies_pass(const trial *like)
     for (int i = 0; i < 10 * RANDOM_TRIALS; i++) {
         trial t = random_trial(like->format, HCCL_REDUCE_SUM);
         t.copies = true;
-        t.uncached = like->uncached;
         t.source_count = 1;
         t.in_place = false;
         if (!passes(&t))
@@ -133,21 +132,19 @@ static bool random_copies_pass(const trial *like)
     return true;
 }
 
-static void test_copies(const char *name, bool uncached)
+static void test_copies(void)
 {
     static const format byte = {"bytes", HCCL_DATA_TYPE_UINT8, UNSIGNED, 1, 0};
-    trial t = {
-        .format = &byte, .value = noise, .source_count = 1, .copies = true, .uncached = uncached};
+    trial t = {.format = &byte, .value = noise, .source_count = 1, .copies = true};
 
     for (t.sink_count = 1; t.sink_count <= 2; t.sink_count++)
-        tap_ok(short_counts_pass(t), "%s: every short length reaches %zu sinks", name,
-               t.sink_count);
-    tap_ok(random_copies_pass(&t), "%s: sinks may be many, misaligned or streamed", name);
+        tap_ok(short_counts_pass(t), "copy: every short length reaches %zu sinks", t.sink_count);
+    tap_ok(random_copies_pass(&t), "copy: sinks may be many, misaligned or streamed");
 
     t.sink_count = 1;
-    tap_ok(leading_sinks_pass(t), "%s: the sink may lie just past the source in its page", name);
+    tap_ok(leading_sinks_pass(t), "copy: the sink may lie just past the source in its page");
     t.count = 5 * PREFETCHED_BYTES;
-    tap_ok(passes(&t), "%s: the source may outgrow the nearest cache", name);
+    tap_ok(passes(&t), "copy: the source may outgrow the nearest cache");
 }
 
 /* Either way gives the same bytes, so only this notices if the slow one is taken. */
@@ -193,8 +190,7 @@ int main(void)
 {
     for (const format *of = formats; of < formats + FORMAT_COUNT; of++)
         test_folds(of);
-    test_copies("copy", false);
-    test_copies("copy_uncached", true);
+    test_copies();
     tap_ok(memcpy_is_avoided_for_leads(), "above 2 KiB, a lead of 1 to 63 bytes rules out memcpy");
     tap_ok(moves_pass(-2) && moves_pass(2),
            "a move's sink may lie just past the source in its page");

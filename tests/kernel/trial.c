@@ -209,9 +209,7 @@ static void call(const trial *t, const tutti_kernels *kernels)
         sinks[0].data = source_buffers[t->reused].data;
         sinks[0].wide = sources[t->reused].wide;
     }
-    if (t->copies && t->uncached)
-        kernels->copy_uncached(sinks, t->sink_count, sources[0].data, t->count);
-    else if (t->copies)
+    if (t->copies)
         kernels->copy(sinks, t->sink_count, sources[0].data, t->count);
     else
         kernels->fold[t->format->type][t->reduction](sinks, t->sink_count, sources, t->source_count,

@@ -28,7 +28,6 @@ typedef struct trial {
     size_t reused;
     bool odd_mode; /* the caller rounds upward, flushes subnormals and traps, where it can */
     bool copies;   /* call the copy kernel; needs a format of bytes and one source */
-    bool uncached; /* the copy kernel for a source in main memory */
 } trial;
 
 /* Notes the first difference. */
