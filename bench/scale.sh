@@ -4,9 +4,9 @@ set -eu
 build=${BUILD:-$(dirname "$0")/../build}
 operators='AllReduce AllGather ReduceScatter Broadcast AlltoAll'
 
-# microseconds OPERATOR RANKS SIZE CALLS
+# microseconds OPERATOR RANKS SIZE CALLS: after as many again, as links reserve their memory on use.
 microseconds() {
-    result=$("$build/bin/tutti" bench "$1" -n "$2" -b "$3" -e "$3" -w 2 --iters "$4")
+    result=$("$build/bin/tutti" bench "$1" -n "$2" -b "$3" -e "$3" -w "$4" --iters "$4")
     printf '%s\n' "$result" | awk '$1 != "#" { print $6 == "N/A" ? $10 : $6 }'
 }
 
@@ -30,7 +30,7 @@ for operator in $operators; do
     for size in 1K 1M; do
         printf '%-14s %5s' "$operator" $size
         for ranks in 8 20 40 80; do
-            time=$(microseconds "$operator" $ranks $size 10)
+            time=$(microseconds "$operator" $ranks $size 50)
             printf ' %8d' "${time%.*}"
         done
         echo
