@@ -38,7 +38,7 @@ check_PROGRAMS += %D%/faults
 bench_faults_LDADD = $(FAULT_TEST_LIBS)
 bench_faults_LDFLAGS = $(TEST_LINK)
 EXTRA_DIST += %D%/choice.sh %D%/faults.sh
-EXTRA_DIST += %D%/predicted.awk %D%/predicted.sh %D%/scale.sh %D%/simulation.sh
+EXTRA_DIST += %D%/narrow.sh %D%/predicted.awk %D%/predicted.sh %D%/scale.sh %D%/simulation.sh
 
 if INTERPOSER
 noinst_PROGRAMS += %D%/interposer
