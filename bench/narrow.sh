@@ -13,9 +13,13 @@ microseconds() {
 ratio() {
     type=$1
     shift
+    turns=
     for _ in 1 2 3 4 5 6 7; do
-        echo "$(microseconds float "$@") $(microseconds "$type" "$@")"
-    done | awk '{ printf "%.2f\n", $1 / $2 }' | sort -n | sed -n 4p
+        wide=$(microseconds float "$@")
+        narrow=$(microseconds "$type" "$@")
+        turns="$turns $wide:$narrow"
+    done
+    echo "$turns" | awk -v RS=' ' -F: 'NF { printf "%.2f\n", $1 / $2 }' | sort -n | sed -n 4p
 }
 
 printf '%-9s %5s %6s %6s %6s %6s\n' type ranks 1K 32K 1M 16M
@@ -23,7 +27,8 @@ for type in bfloat16 half; do
     for ranks in 2 4 8; do
         printf '%-9s %5s' $type $ranks
         for cell in 1K:20000 32K:2000 1M:200 16M:16; do
-            printf ' %6s' "$(ratio $type $ranks "${cell%:*}" $((${cell#*:} / ranks)))"
+            median=$(ratio $type $ranks "${cell%:*}" $((${cell#*:} / ranks)))
+            printf ' %6s' "$median"
         done
         echo
     done

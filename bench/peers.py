@@ -111,7 +111,7 @@ def scan_for_best(cells: list[Cell], options: argparse.Namespace) -> dict[Cell, 
 def find_best(cells: list[Cell], options: argparse.Namespace) -> dict[Cell, list[Peer]]:
     path = options.build / "peers" / f"best-{options.cores}.json"
     stored = json.loads(path.read_text()) if path.exists() else []
-    best = {Cell(*cell): [peer for peer in PEERS if peer.name == name] for cell, name in stored}
+    best = {Cell(*cell): [peer] for cell, name in stored for peer in PEERS if peer.name == name}
     plain = argparse.Namespace(**vars(options) | {"odd": False, "step": False})
     best |= scan_for_best([cell for cell in cells if cell not in best], plain)
     path.write_text(json.dumps([[cell, peers[0].name] for cell, peers in best.items()]))
@@ -128,20 +128,22 @@ def main() -> None:
     ]
     print("Looking for the best peer of each cell", file=sys.stderr)
     best = find_best(cells, options)
-    if not best:
-        sys.exit(f"peers: the cores were never {options.cores}; change --cores or --near")
     runs = []
     for run in range(1, options.runs + 1):
         print(f"Run {run}", file=sys.stderr)
         runs.append(sorted(race_rivals(best, options), key=lambda race: cells.index(race.cell)))
 
     races = [race for run in runs for race in run]
+    if not races:
+        sys.exit(f"peers: the cores were never {options.cores}; change --cores or --near")
     for ranks, each in group(races, lambda race: race.cell.ranks).items():
         print(f"{ranks} ranks, {options.cores} cores\n\n{cell_table(each)}")
     print(f"Geometric means\n\n{score_table(runs)}")
-    path = options.build / "peers" / f"{options.cores}.svg"
+    mode = options.cores + "-step" * options.step + "-odd" * options.odd
+    path = options.build / "peers" / f"{mode}.svg"
     plot(races, path)
-    print(f"{len(best)} of {len(cells)} cells had {options.cores} cores. The plot is {path}")
+    raced = {race.cell for race in races}
+    print(f"{len(raced)} of {len(cells)} cells had {options.cores} cores. The plot is {path}")
 
 
 if __name__ == "__main__":
