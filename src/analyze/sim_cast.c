@@ -221,7 +221,8 @@ static tutti_status cut_into_passes(tutti_cast *cast)
     uint64_t tile_bytes = traits->pairwise ? UINT64_MAX : call->tile_bytes;
 
     if (!tile_bytes) {
-        const unsigned widening = traits->reduces ? tutti_widening_of(call->type) : 0;
+        const unsigned widening =
+            traits->reduces ? tutti_widening_of(call->type, HCCL_REDUCE_SUM) : 0;
         tutti_profile profile;
         const tutti_status status =
             tutti_profile_forecast(algorithm, cast->machine, widening, &profile);

@@ -36,7 +36,7 @@ static tutti_way way_of(const tutti_sim_call *call)
                        .is_rooted =
                            tutti_is_rooted(&tutti_operators[call->executor->algorithm->op]),
                        .lends = call->executor->direct && call->can_lend,
-                       .widening = reduces ? tutti_widening_of(call->type) : 0};
+                       .widening = reduces ? tutti_widening_of(call->type, HCCL_REDUCE_SUM) : 0};
 }
 
 /* ---- What a task needs. The list is drawn up where that of a new chore would go. ---- */

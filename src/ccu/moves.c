@@ -168,9 +168,9 @@ tutti_progress tutti_ccu_do_transfer(tutti_ccu_machine *m, tutti_ccu_strand *str
 
 /* Where the next piece of a fold lies in one of its places. */
 static char *locate_piece(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
-                          const tutti_ccu_place *place, uint64_t bytes, const tutti_type *type)
+                          const tutti_ccu_place *place, uint64_t bytes, const reducer *how)
 {
-    const unsigned shift = place->wide ? tutti_widening_of(type) : 0;
+    const unsigned shift = place->wide ? tutti_widening_of(how->type, how->op) : 0;
     char *start = tutti_ccu_locate(m, strand, place, bytes << shift);
 
     return start ? start + (strand->done << shift) : NULL;
@@ -187,14 +187,14 @@ static bool fits_one_buffer(tutti_ccu_machine *m, const tutti_ccu_strand *strand
 }
 
 static bool locate_sources(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
-                           const tutti_ccu_fold *fold, uint64_t bytes, const tutti_type *type)
+                           const tutti_ccu_fold *fold, uint64_t bytes, const reducer *how)
 {
     for (uint32_t i = 0; i < fold->source_count; i++) {
         const tutti_ccu_place *place = &m->program->sources.at[fold->first_source + i];
 
         if (place->space == TUTTI_CCU_BUFFER && !fits_one_buffer(m, strand, bytes))
             return false;
-        m->sources[i] = (tutti_source){locate_piece(m, strand, place, bytes, type), place->wide};
+        m->sources[i] = (tutti_source){locate_piece(m, strand, place, bytes, how), place->wide};
         if (!m->sources[i].data)
             return false;
     }
@@ -217,7 +217,7 @@ static bool sum_wider(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
 static bool fold_piece(tutti_ccu_machine *m, const tutti_ccu_strand *strand,
                        const tutti_ccu_fold *fold, uint64_t bytes, const reducer *how)
 {
-    const tutti_sink sink = {.data = locate_piece(m, strand, &fold->to, bytes, how->type),
+    const tutti_sink sink = {.data = locate_piece(m, strand, &fold->to, bytes, how),
                              .wide = fold->to.wide,
                              .bypass_cache = tutti_ccu_bypasses_cache(m, &fold->to)};
     if (sink.data)
@@ -236,7 +236,7 @@ tutti_progress tutti_ccu_do_fold(tutti_ccu_machine *m, tutti_ccu_strand *strand,
     if (strand->done >= bytes)
         return tutti_ccu_do_record(m, strand, instruction->signal);
     if (!find_reducer(m, strand, &fold->reduction, bytes, &how) ||
-        !locate_sources(m, strand, fold, bytes, how.type))
+        !locate_sources(m, strand, fold, bytes, &how))
         return TUTTI_STALLED;
 
     const bool is_done = instruction->opcode == TUTTI_CCU_FOLD

@@ -85,7 +85,7 @@ tutti_question cli_study_question(const cli_study *study, tutti_operator op, con
     return (tutti_question){
         .op = op,
         .block_bytes = traits->pairwise ? TUTTI_USUAL_PAIRWISE_BYTES : count * type->bytes,
-        .widening = traits->reduces ? tutti_widening_of(type) : 0,
+        .widening = traits->reduces ? tutti_widening_of(type, HCCL_REDUCE_SUM) : 0,
         .strict = study->is_strict && study->selector.machine.ranks > 2 && traits->reduces &&
                   type->is_float,
     };

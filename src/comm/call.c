@@ -89,7 +89,7 @@ static tutti_question question_of(const tutti_comm *comm, const tutti_call *call
     return (tutti_question){
         .op = call->op,
         .block_bytes = traits->pairwise ? TUTTI_USUAL_PAIRWISE_BYTES : call->count * type->bytes,
-        .widening = traits->reduces ? tutti_widening_of(type) : 0,
+        .widening = traits->reduces ? tutti_widening_of(type, call->reduction) : 0,
         .strict = is_strict && order_matters(comm, call, type),
     };
 }

@@ -58,8 +58,9 @@ tutti_status tutti_run_start(tutti_run *run)
     run->traits = &tutti_operators[job->signature.op];
     run->fold = run->kernels->fold[job->signature.type][job->signature.reduction];
     run->shifts[TUTTI_NARROW] = (unsigned)__builtin_ctz(job->type->bytes);
-    run->shifts[TUTTI_WIDE] = run->traits->reduces ? (unsigned)__builtin_ctz(job->type->wide_bytes)
-                                                   : run->shifts[TUTTI_NARROW];
+    run->shifts[TUTTI_WIDE] = run->shifts[TUTTI_NARROW];
+    if (run->traits->reduces)
+        run->shifts[TUTTI_WIDE] += tutti_widening_of(job->type, job->signature.reduction);
     run->tag = tutti_tag_of(&job->signature);
     run->has_set_out = false;
     run->first = 0;

@@ -12,6 +12,13 @@ typedef vector combiner(vector a, vector b);
         return (vector)(result);                  \
     }
 
+/* For a copy, which has only one source. */
+static inline vector keep_first(vector a, vector b)
+{
+    (void)b;
+    return a;
+}
+
 #define BELOW(lanes, a, b) ((vector)((lanes)(a) < (lanes)(b)))
 
 /* Signed integers use the unsigned ones, which wrap and give the same bits. */
@@ -31,6 +38,20 @@ typedef vector combiner(vector a, vector b);
                               ((a & b) | ~(vector)(-(lanes){0})))                   \
     COMBINER(min_##lanes, (a & ~BELOW(lanes, b, a)) | (b & ~BELOW(lanes, a, b)))
 
+/* Narrow floats are ordered by their codes. As signed integers those compare as the numbers do, but
+ * in reverse if both are negative. `top` is the largest code that is not a NaN. */
+#define CODE_ORDER(format, lanes, magnitude, top, nan)                                         \
+    static inline vector pick_##format(vector a, vector b, vector if_below, vector otherwise)  \
+    {                                                                                          \
+        const vector is_below = BELOW(lanes, a, b) ^ BELOW(lanes, a & b, splat(0));            \
+        const vector is_nan =                                                                  \
+            (vector)((((lanes)a & (magnitude)) > (top)) | (((lanes)b & (magnitude)) > (top))); \
+        return choose(is_nan, (vector)((lanes){0} + (nan)),                                    \
+                      choose(is_below, if_below, otherwise));                                  \
+    }                                                                                          \
+    COMBINER(max_##format, pick_##format(a, b, b, a))                                          \
+    COMBINER(min_##format, pick_##format(a, b, a, b))
+
 ARITHMETIC(u8s)
 ARITHMETIC(u16s)
 ARITHMETIC(u32s)
@@ -48,5 +69,9 @@ INTEGER_ORDER(u32s)
 INTEGER_ORDER(u64s)
 FLOAT_ORDER(f32s)
 FLOAT_ORDER(f64s)
+CODE_ORDER(bf16, i16s, INT16_MAX, 0x7f80, 0x7fc0)
+CODE_ORDER(fp16, i16s, INT16_MAX, 0x7c00, 0x7e00)
+CODE_ORDER(e4m3, i8s, INT8_MAX, 0x7e, 0x7f)
+CODE_ORDER(e5m2, i8s, INT8_MAX, 0x7c, 0x7e)
 
 #endif

@@ -1,7 +1,8 @@
 /* kernel.h - copying and reducing, from several sources to several sinks in one pass.
  *
  * Every instruction set gives the same bits, whatever the thread's floating-point mode. Floats
- * narrower than 32 bits are reduced in fp32; such an fp32 partial result is called wide.
+ * narrower than 32 bits are added and multiplied in fp32; such an fp32 partial result is called
+ * wide.
  */
 #ifndef TUTTI_KERNEL_KERNEL_H
 #define TUTTI_KERNEL_KERNEL_H
@@ -11,13 +12,15 @@
 typedef struct tutti_type {
     const char *name;   /* "fp32", "bf16", "int8" */
     uint8_t bytes;      /* of an element; a power of two */
-    uint8_t wide_bytes; /* of a partial result */
+    uint8_t wide_bytes; /* of a partial sum or product */
     bool reduces, is_float;
 } tutti_type;
 
 /* Partial results are 2 to this power times as wide as the elements. */
-static inline unsigned tutti_widening_of(const tutti_type *type)
+static inline unsigned tutti_widening_of(const tutti_type *type, HcclReduceOp reduction)
 {
+    if (reduction == HCCL_REDUCE_MAX || reduction == HCCL_REDUCE_MIN)
+        return 0;
     return (unsigned)(__builtin_ctz(type->wide_bytes) - __builtin_ctz(type->bytes));
 }
 enum { TUTTI_WIDENINGS = 3 };
@@ -26,7 +29,7 @@ enum { TUTTI_WIDENINGS = 3 };
 const tutti_type *tutti_type_of(HcclDataType type);
 const char *tutti_reduction_name(HcclReduceOp reduction); /* "sum", "prod", "max", "min" */
 
-/* `wide` means nothing for a type whose partial results are as wide as its elements. */
+/* `wide` means nothing where partial results are as wide as the elements. */
 typedef struct tutti_source {
     const void *data;
     bool wide;

@@ -203,11 +203,10 @@ INLINE void write_sinks(recipe how, const tutti_sink *sinks, size_t sink_count, 
     } while (++sink != sinks + sink_count);
 }
 
-/* A second loop serves what dominates real jobs: the copy, which is a sum of one source of bytes,
- * and the fold of a rank that has one peer. */
+/* A second loop serves what dominates real jobs: the copy, and the fold of a rank with one peer. */
 INLINE size_t usual_sources(recipe how)
 {
-    return how.combine == sum_u8s ? 1 : 2;
+    return how.combine == keep_first ? 1 : 2;
 }
 
 /* One or two sinks, and nothing wide. */

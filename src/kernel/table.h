@@ -42,29 +42,37 @@ INLINE void fold(const tutti_loops *loops, encoding as, const tutti_sink *sinks,
         fold(&loops, as, sinks, sink_count, sources, source_count, count);                    \
     }
 
-#define ORDER_KERNELS(type, as, bytes, wide_bytes, lanes)  \
-    KERNEL(type##_max, as, bytes, wide_bytes, max_##lanes) \
-    KERNEL(type##_min, as, bytes, wide_bytes, min_##lanes)
+#define ARITHMETIC_KERNELS(type, as, bytes, wide_bytes, lanes) \
+    KERNEL(type##_sum, as, bytes, wide_bytes, sum_##lanes)     \
+    KERNEL(type##_prod, as, bytes, wide_bytes, prod_##lanes)
 
-#define ALL_KERNELS(type, as, bytes, wide_bytes, lanes)      \
-    KERNEL(type##_sum, as, bytes, wide_bytes, sum_##lanes)   \
-    KERNEL(type##_prod, as, bytes, wide_bytes, prod_##lanes) \
-    ORDER_KERNELS(type, as, bytes, wide_bytes, lanes)
+#define ORDER_KERNELS(type, as, bytes, lanes)         \
+    KERNEL(type##_max, as, bytes, bytes, max_##lanes) \
+    KERNEL(type##_min, as, bytes, bytes, min_##lanes)
 
-ORDER_KERNELS(int8, AS_INTEGER, 1, 1, i8s)
-ORDER_KERNELS(int16, AS_INTEGER, 2, 2, i16s)
-ORDER_KERNELS(int32, AS_INTEGER, 4, 4, i32s)
-ORDER_KERNELS(int64, AS_INTEGER, 8, 8, i64s)
-ALL_KERNELS(uint8, AS_INTEGER, 1, 1, u8s)
-ALL_KERNELS(uint16, AS_INTEGER, 2, 2, u16s)
-ALL_KERNELS(uint32, AS_INTEGER, 4, 4, u32s)
-ALL_KERNELS(uint64, AS_INTEGER, 8, 8, u64s)
-ALL_KERNELS(fp32, AS_FP32, 4, 4, f32s)
-ALL_KERNELS(fp64, AS_FP64, 8, 8, f64s)
-ALL_KERNELS(bf16, AS_BF16, 2, 4, f32s)
-ALL_KERNELS(fp16, AS_FP16, 2, 4, f32s)
-ALL_KERNELS(e4m3, AS_E4M3, 1, 4, f32s)
-ALL_KERNELS(e5m2, AS_E5M2, 1, 4, f32s)
+#define ALL_KERNELS(type, as, bytes, lanes)           \
+    ARITHMETIC_KERNELS(type, as, bytes, bytes, lanes) \
+    ORDER_KERNELS(type, as, bytes, lanes)
+
+#define NARROW_FLOAT_KERNELS(type, as, bytes)    \
+    ARITHMETIC_KERNELS(type, as, bytes, 4, f32s) \
+    ORDER_KERNELS(type, AS_INTEGER, bytes, type)
+
+ORDER_KERNELS(int8, AS_INTEGER, 1, i8s)
+ORDER_KERNELS(int16, AS_INTEGER, 2, i16s)
+ORDER_KERNELS(int32, AS_INTEGER, 4, i32s)
+ORDER_KERNELS(int64, AS_INTEGER, 8, i64s)
+ALL_KERNELS(uint8, AS_INTEGER, 1, u8s)
+ALL_KERNELS(uint16, AS_INTEGER, 2, u16s)
+ALL_KERNELS(uint32, AS_INTEGER, 4, u32s)
+ALL_KERNELS(uint64, AS_INTEGER, 8, u64s)
+ALL_KERNELS(fp32, AS_FP32, 4, f32s)
+ALL_KERNELS(fp64, AS_FP64, 8, f64s)
+NARROW_FLOAT_KERNELS(bf16, AS_BF16, 2)
+NARROW_FLOAT_KERNELS(fp16, AS_FP16, 2)
+NARROW_FLOAT_KERNELS(e4m3, AS_E4M3, 1)
+NARROW_FLOAT_KERNELS(e5m2, AS_E5M2, 1)
+KERNEL(copy_by_vectors, AS_INTEGER, 1, 1, keep_first)
 
 static bool all_suit_memcpy(const tutti_sink *sinks, size_t sink_count, const void *source,
                             size_t bytes)
@@ -75,12 +83,11 @@ static bool all_suit_memcpy(const tutti_sink *sinks, size_t sink_count, const vo
     return true;
 }
 
-/* Where memcpy suits, one for each sink beats a loop that reads the source once. That loop is the
- * sum of one source. */
+/* Where memcpy suits, one for each sink beats a loop that reads the source once. */
 static void copy(const tutti_sink *sinks, size_t sink_count, const void *source, size_t bytes)
 {
     if (!all_suit_memcpy(sinks, sink_count, source, bytes)) {
-        uint8_sum(sinks, sink_count, &(tutti_source){.data = source}, 1, bytes);
+        copy_by_vectors(sinks, sink_count, &(tutti_source){.data = source}, 1, bytes);
         return;
     }
     for (size_t i = 0; i < sink_count; i++)

@@ -88,6 +88,18 @@ static void ring_sends_each_block_once(rank *self)
     expect(sent.bytes[TUTTI_PATH_STAGED] == (self->size - 1) * block_bytes);
 }
 
+static void maxima_travel_narrow(rank *self)
+{
+    const size_t block_bytes = 128 * KIB;
+    call what = call_with_blocks(&operations[REDUCE_SCATTER], self, block_bytes);
+
+    what.type = type_of(HCCL_DATA_TYPE_BFP16);
+    what.count = block_bytes / sizeof(uint16_t);
+    what.reduction = HCCL_REDUCE_MAX;
+    force(self, "HostReduceScatterSoleRing");
+    expect(measure(self, what).bytes[TUTTI_PATH_STAGED] == (self->size - 1) * block_bytes);
+}
+
 static void send_a_known_amount(rank *self)
 {
     force(self, "HostAllGatherSoleRing");
@@ -116,6 +128,7 @@ int main(void)
                  "and so is an AllGather on %d ranks", size);
     }
     test_job((job){ring_sends_each_block_once, .size = 4}, "the traffic is counted to the byte");
+    test_job((job){maxima_travel_narrow, .size = 4}, "partial maxima of bf16 are not widened");
     test_job((job){send_a_known_amount, 2, .setting = {"TUTTI_LOG", "info"}, .logged = "123456"},
              "TUTTI_LOG=info shows the traffic");
     return tap_done();

@@ -58,6 +58,22 @@ static void long_narrow_floats(rank *self)
     }
 }
 
+/* These stay narrow, even where the plan has room for a partial sum. */
+static void narrow_extremes(rank *self)
+{
+    static const HcclDataType narrow[] = {HCCL_DATA_TYPE_FP16, HCCL_DATA_TYPE_BFP16,
+                                          HCCL_DATA_TYPE_FP8E4M3, HCCL_DATA_TYPE_FP8E5M2};
+
+    for (const executor *forced = NULL;
+         next_algorithm(&self->common_dice, self->subject, &forced);) {
+        call what = call_with_blocks(forced->operation, self, 150 * KIB);
+        what.type = type_of(narrow[draw_below(&self->common_dice, LENGTH(narrow))]);
+        what.reduction = draw_below(&self->common_dice, 2) ? HCCL_REDUCE_MAX : HCCL_REDUCE_MIN;
+        force(self, forced->name);
+        run(self, draw_buffers(self, what));
+    }
+}
+
 /* Calls `what` twice: plainly, and then with all that may differ between ranks and runs. */
 static void expect_repeatable(rank *plain, rank *varied, call what)
 {
@@ -137,6 +153,8 @@ int main(void)
             continue;
         test_job((job){long_narrow_floats, 3, .subject = op},
                  "%s rounds narrow floats once, in long messages too", op->name);
+        test_job((job){narrow_extremes, 3, .subject = op},
+                 "%s finds the maxima and minima of narrow floats", op->name);
         test_job((job){same_bits_whatever_differs, 5, .subject = op},
                  "%s gives the same bits whatever the memory, instruction set and rounding mode",
                  op->name);

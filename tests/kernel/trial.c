@@ -94,9 +94,16 @@ static void set_up(void)
     }
 }
 
+/* A maximum or minimum is one of its operands, and needs no more room. */
+static const format *partial_format(const trial *t)
+{
+    const bool orders = t->reduction == HCCL_REDUCE_MAX || t->reduction == HCCL_REDUCE_MIN;
+    return orders ? t->format : wide_format(t->format);
+}
+
 static void place(buffer *b, const trial *t, operand how)
 {
-    b->format = how.wide ? wide_format(t->format) : t->format;
+    b->format = how.wide ? partial_format(t) : t->format;
     b->bytes = t->count * b->format->bytes;
     b->data = b->guard - how.gap - b->bytes;
 }
@@ -128,17 +135,18 @@ static void put(unsigned char *array, const format *of, size_t index, uint64_t v
 
 static void compute(const trial *t, size_t index)
 {
-    const format *wide = wide_format(t->format);
+    const format *wide = partial_format(t);
+    const bool only_moves = t->source_count == 1 && wide != wide_format(t->format);
     uint64_t result = 0;
     for (size_t s = 0; s < t->source_count; s++) {
         const format *of = source_buffers[s].format;
         const uint64_t value = t->value(of, s, index) & all_bits(of);
         put(inputs[s], of, index, value);
-        const uint64_t partial = convert(wide, of, value);
+        const uint64_t partial = only_moves ? value : convert(wide, of, value);
         result = s == 0 ? partial : combine(wide, t->reduction, result, partial);
     }
     put(wide_results, wide, index, result);
-    put(narrow_results, t->format, index, convert(t->format, wide, result));
+    put(narrow_results, t->format, index, only_moves ? result : convert(t->format, wide, result));
 }
 
 static void fill(const buffer *b)
