@@ -1,5 +1,7 @@
 #include "analyze/effort.h"
 
+#include "kernel/kernel.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +15,9 @@ enum {
     LEND = 8000,  /* the next writer of the buffer has to take it from the peer's cache */
     FETCH = 50000 /* from main memory, or back to it */
 };
+
+/* For each KiB of a fold's source, by how far it is widened. The rounding is counted in. */
+static const uint64_t conversions[TUTTI_WIDENINGS] = {0, 12000, 90000};
 
 enum { CACHE_BYTES = 8 << 20 }; /* a rank's share of the last level */
 
@@ -64,6 +69,8 @@ static uint64_t cost_of_bytes(const scales *s, const tutti_task *task)
         cost += tariff_of(s, &sources[i])->reading;
     if (task->sink.wide && task->sink.space == TUTTI_PEER)
         cost = ((cost + sink->reading) << s->way.widening) - sink->reading;
+    if (task->source_count > 1)
+        cost += task->source_count * conversions[s->way.widening];
     return cost;
 }
 
