@@ -1,4 +1,4 @@
-/* kernel.h - copying and reducing, from several sources to several sinks in one pass.
+/* kernel.h - copying and reducing, from several sources to several sinks in one call.
  *
  * Every instruction set gives the same bits, whatever the thread's floating-point mode. Floats
  * narrower than 32 bits are added and multiplied in fp32; such an fp32 partial result is called
