@@ -18,7 +18,8 @@ install() {
     [ ! -d "$folder" ] || return 0
     command -v micromamba >/dev/null || die "the peers come from conda-forge; install micromamba"
     echo "Installing $*" >&2
-    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" >/dev/null
+    micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
+        "$@" >/dev/null
 }
 
 # link_with NAME HEADERS: bench/compare for that MPI.
